@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0
+# Objects and flags are in Kbuild: DKMS calls kbuild without this file.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+KERNEL ?= 6.12
+
+.PHONY: all module reporter headers clean html help
+.PHONY: demo shell lint kunit selftest test
+
+all: module reporter
+
+module: headers
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+reporter:
+	$(MAKE) -C tools/reporter
+
+headers:
+	@tools/packaging/need-headers '$(KDIR)'
+
+html:
+	sphinx-build -q -W --keep-going -E -b html Documentation Documentation/output
+
+clean:
+	if [ -e $(KDIR)/Makefile ]; then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
+	$(MAKE) -C tools/reporter clean
+	$(MAKE) -C selftests clean
+	$(RM) -r Documentation/output
+
+demo:
+	@tools/vm/demo $(KERNEL)
+
+shell:
+	@tools/vm/shell $(KERNEL)
+
+lint:
+	@tools/ci/setup
+	@tools/ci/lint $(FILES)
+
+kunit:
+	@tools/ci/setup
+	@tools/ci/kunit
+
+selftest:
+	@tools/ci/setup
+	@tools/ci/selftest $(if $(TESTS),-v) $(KERNEL) $(TESTS)
+
+test:
+	@tools/ci/test
+
+define HELP
+make            build the module (for KDIR=, or this kernel) and the reporter
+make html       build the manual in Documentation/output
+make clean      remove what was built
+
+These install the Debian packages that they need. The module runs in a guest,
+under emulation unless KVM=1. KERNEL= is 5.10, 6.1, 6.12, 7, rt or debug.
+
+make demo       cause some drops and delays, and explain them
+make shell      get a prompt in a guest, with the module loaded
+make lint       run checkpatch, shellcheck and sparse (FILES= for just those)
+make kunit      run the KUnit suites
+make selftest   run the selftests on one kernel (TESTS= for just those)
+make test       run all of the tests, on four kernels
+endef
+
+help:
+	@:$(info $(HELP))
