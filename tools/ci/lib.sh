@@ -104,13 +104,13 @@ judge_stream() {
 # check_guest PREFIX NAME BOOT-ARGUMENT...: boot a guest and score its tests.
 # The guest itself is a failure if it hangs, warns, or runs no test.
 check_guest() {
-	local job=$logs/${2// /-} start=$SECONDS status=(0 0)
+	local job=$logs/${2// /-} start=$SECONDS statuses=(0 0)
 
 	"$vm/boot" -j "$job" "${@:3}" 2>&1 | judge_stream "$1" ||
-		status=("${PIPESTATUS[@]}")
-	if ((status[0])); then
-		record fail "$2" "status ${status[0]}; see $job/console"
-	elif ((status[1])); then
+		statuses=("${PIPESTATUS[@]}")
+	if ((statuses[0])); then
+		record fail "$2" "status ${statuses[0]}; see $job/console"
+	elif ((statuses[1])); then
 		record fail "$2" "ran no test"
 	fi
 	say "$2 took $((SECONDS - start)) s"
