@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+PREFIX		?= /usr/local
+BINDIR		?= $(PREFIX)/bin
+MANDIR		?= $(PREFIX)/share/man
+BASHCOMPDIR	?= $(PREFIX)/share/bash-completion/completions
+ZSHCOMPDIR	?= $(PREFIX)/share/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
+
+CFLAGS		?= -Os
+BUILD		?= build/plain
+PROGRAM		?= netdropmon
+VERSION		:= $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../../dkms.conf)
+
+WARNINGS	:= -Wall -Wextra -Wshadow -Wmissing-prototypes -Wwrite-strings \
+		   -Wvla -Wno-unused-parameter -Wno-missing-field-initializers
+OUR_CFLAGS	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. \
+		   -DVERSION='"$(VERSION)"' $(WARNINGS) \
+		   -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
+OUR_LDFLAGS	:= -Wl,--gc-sections -Wl,--as-needed
+LDLIBS		:= -lsmartcols -lmnl
+
+SOURCES		:= $(wildcard *.c model/*.c output/*.c commands/*.c why/*.c)
+OBJECTS		:= $(SOURCES:%.c=$(BUILD)/%.o)
+
+all: $(PROGRAM)
+
+$(PROGRAM): $(OBJECTS)
+	$(CC) $(CFLAGS) $(OUR_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/%.o: %.c ../../dkms.conf
+	@mkdir -p $(@D)
+	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# build/sanitized/netdropmon, under ASan and UBSan.
+sanitized:
+	$(MAKE) BUILD=build/sanitized PROGRAM=build/sanitized/netdropmon \
+		CFLAGS='-g -O1 -fasynchronous-unwind-tables -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+clean:
+	rm -rf build netdropmon
+
+-include $(OBJECTS:.o=.d)
+
+.PHONY: all sanitized clean

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the options that every report takes to the snapshot that it prints. */
+#include "commands/command.h"
+#include "commands/program.h"
+#include "model/saved.h"
+
+static struct snapshot *must(struct snapshot *snapshot,
+			     const struct error *error)
+{
+	if (!snapshot)
+		die(EXIT_TROUBLE, "%s", error->text);
+	return snapshot;
+}
+
+void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
+		    const struct options *options)
+{
+	struct snapshot *whole;
+	struct error error;
+	int failed;
+
+	failed = filter_resolve(filter, snapshot, options->dev, options->netns,
+				&error);
+	/* A device that dropped nothing is no mistake, and the evidence has it. */
+	if (failed && !options->input) {
+		whole = must(snapshot_take("latency napi numa evidence", &error),
+			     &error);
+		failed = filter_resolve(filter, whole, options->dev,
+					options->netns, &error);
+		snapshot_free(whole);
+	}
+	if (failed)
+		die(EXIT_TROUBLE, "%s", error.text);
+}
+
+struct snapshot *acquire(const struct options *options, const char *tables)
+{
+	struct snapshot *before = NULL, *now;
+	struct filter filter;
+	struct error error;
+
+	if (options->since)
+		before = must(saved_load(options->since, &error), &error);
+	if (options->program) {
+		before = must(snapshot_take(tables, &error), &error);
+		program_start(options->program);
+		program_wait();
+	}
+	now = must(options->input ? saved_load(options->input, &error) :
+				    snapshot_take(tables, &error), &error);
+	resolve_filter(&filter, now, options);
+	if (before && snapshot_subtract(now, before, &error))
+		die(EXIT_TROUBLE, "cannot report the change since %s: %s",
+		    options->since ?: "the program began", error.text);
+	snapshot_free(before);
+	snapshot_filter(now, &filter);
+	return now;
+}

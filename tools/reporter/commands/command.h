@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a command is given, and what it declares. */
+#ifndef COMMANDS_COMMAND_H
+#define COMMANDS_COMMAND_H
+
+#include "model/snapshot.h"
+
+struct options {
+	const struct command *command;
+	const char *input, *since, *dev, *netns;
+	const char *by, *format, *output, *interval;
+	bool json, verbose, all, folded, payloads;
+	bool for_programs;	/* stdout has a fixed format: notes go to stderr */
+	char **words;		/* the arguments that are not options */
+	char **program;		/* what follows "--", or NULL */
+};
+
+/**
+ * struct command - a row of the table that drives dispatch and help
+ * @name: as typed
+ * @summary: its line in the list of commands
+ * @usage: what follows the name in its help
+ * @help: what it shows, its own options, and examples
+ * @options: the long options that it takes, beside those of every report, and
+ *	"words" if it takes other arguments
+ * @tables: what it reads from a live host; see snapshot_take()
+ * @losses: the causes, of status' lost_CAUSE, that its footer reports
+ * @check: refuses bad usage before anything is read or run; may be NULL
+ * @print: prints the report, once differences and filters have been applied
+ * @print_json: the same, as members of the document's open object
+ * @run: replaces all of that, for a command that is no plain report
+ */
+struct command {
+	const char *name, *summary, *usage, *help, *options, *tables, *losses;
+	void (*check)(struct options *options);
+	void (*print)(struct snapshot *snapshot, const struct options *options);
+	void (*print_json)(struct snapshot *snapshot,
+			   const struct options *options);
+	void (*run)(const struct options *options);
+};
+
+extern const struct command drops_command, why_command, top_command,
+	flows_command, stacks_command, pcap_command, latency_command,
+	times_command, mem_command, metrics_command, save_command,
+	status_command;
+
+/* The snapshot that the options ask for, with @tables. Exits on failure. */
+struct snapshot *acquire(const struct options *options, const char *tables);
+/* What --dev and --netns name. Exits if it does not exist. */
+void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
+		    const struct options *options);
+
+/* Says what is wrong with the command line, and exits. */
+__printf(2, 3) _Noreturn void bad_usage(const struct options *options,
+					const char *format, ...);
+
+#endif

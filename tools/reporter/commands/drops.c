@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "commands/frame.h"
+#include "commands/rows.h"
+#include "output/json.h"
+
+#define GROUPS		"CLASS REASON NETNS IFINDEX DEV PROTO LOCATION MODULE"
+#define SUMS		"COUNT PACKETS BYTES AGE_MS"
+
+static void check_groups(struct options *options)
+{
+	const char *typed = options->by, *keys = "";
+	char *name;
+
+	while ((name = next_word(&typed))) {
+		for (char *at = name; *at; at++)
+			*at = toupper((unsigned char)*at);
+		if (!has_word(GROUPS, name))
+			bad_usage(options, "cannot group by \"%s\"; there are: %s",
+				  text_lower(name), text_lower(GROUPS));
+		if (!has_word(keys, name))
+			keys = *keys ? strf("%s %s", keys, name) : name;
+	}
+	if (!*keys)
+		bad_usage(options, "--by needs a column");
+	options->by = keys;
+}
+
+static void check_drops(struct options *options)
+{
+	if (options->by)
+		check_groups(options);
+	if (!options->format)
+		return;
+	if (strcasecmp(options->format, "perf"))
+		bad_usage(options, "unknown format \"%s\"; there is: perf",
+			  options->format);
+	if (options->by || options->json)
+		bad_usage(options, "--format perf cannot go with --by or -j");
+	options->for_programs = true;
+}
+
+/* As perf's net_dropmonitor: a row for each location, noise included. */
+static void print_perf(const struct table *drops)
+{
+	struct table *sums = table_group(drops, "LOCATION", "COUNT");
+	struct table *rows = table_new(&scratch, "", "NAME OFFSET COUNT");
+
+	for_each_row(sum, sums) {
+		const char *location = cell(sum, "LOCATION");
+		const char *plus = strrchr(location, '+');
+		struct row *row = table_add_copy(rows, sum);
+
+		row_set(row, "NAME", !plus || plus == location ? location :
+			strf("%.*s", (int)(plus - location), location));
+		row_set_u64(row, "OFFSET", plus ? strtoull(plus, NULL, 16) : 0);
+	}
+	table_sort(rows, "NAME OFFSET");
+	printf("%25s %25s %25s\n", "LOCATION", "OFFSET", "COUNT");
+	for_each_row(row, rows)
+		printf("%25s %25s %25s\n", cell(row, "NAME"),
+		       cell(row, "OFFSET"), cell(row, "COUNT"));
+}
+
+static struct table *rows_to_show(struct table *drops,
+				  const struct options *options)
+{
+	if (!options->all)
+		hide_noise(drops);
+	if (options->by) {
+		/* An inode that was used twice is two namespaces. */
+		bool by_netns = has_word(options->by, "NETNS");
+
+		for_each_row(row, drops)
+			if (!cell_is(row, "GONE", "netns"))
+				row_set(row, "GONE", "-");
+		drops = table_group(drops, strf("%s%s", options->by,
+						by_netns ? " GONE" : ""), SUMS);
+	}
+	table_sort(drops, "-COUNT");
+	noise_last(drops);
+	return drops;
+}
+
+/* PACKETS says something only where GSO made it differ from COUNT. */
+static const char *columns_to_show(const struct table *rows,
+				   const struct options *options)
+{
+	if (options->by)
+		return strf("COUNT PACKETS BYTES AGE_MS %s", options->by);
+	return strf("COUNT %s %s AGE_MS CLASS REASON NETNS DEV PROTO LOCATION",
+		    options->verbose || table_sum(rows, "PACKETS") >
+		    table_sum(rows, "COUNT") ? "PACKETS" : "",
+		    options->verbose ? "BYTES" : "");
+}
+
+static void print_summary(const struct snapshot *snapshot,
+			  struct table *classes, bool all)
+{
+	uint64_t noise = cell_u64(table_find(classes, "CLASS", "noise"), "COUNT");
+	const char *text = "";
+	uint64_t total;
+
+	if (!all)
+		hide_noise(classes);
+	total = table_sum(classes, "COUNT");
+	table_sort(classes, "-COUNT");
+	for_each_row(row, classes)
+		if (strlen(text) < TEXT_WIDTH)
+			text = strf("%s%s %s %s", text, *text ? "," : ":",
+				    format_count(cell_u64(row, "COUNT")),
+				    cell(row, "CLASS"));
+	text = strf("%s drop%s %s%s.", total ? format_count(total) : "No",
+		    plural(total), scope_words(snapshot), text);
+	if (noise && !all)
+		text = strf("%s --all adds %s of noise.", text,
+			    format_count(noise));
+	print_wrapped(total ? "\n" : "", 0, text);
+}
+
+static void print_drops(struct snapshot *snapshot, const struct options *options)
+{
+	struct table *drops = snapshot_table(snapshot, "drops"), *classes;
+
+	if (options->format) {
+		print_perf(drops);
+		return;
+	}
+	classes = table_group(drops, "CLASS", "COUNT");
+	drops = rows_to_show(drops, options);
+	print_rows(stdout, snapshot, drops, columns_to_show(drops, options));
+	print_summary(snapshot, classes, options->all);
+}
+
+static void json_drops(struct snapshot *snapshot, const struct options *options)
+{
+	struct table *drops = snapshot_table(snapshot, "drops");
+
+	json_table("classes", snapshot,
+		   table_group(drops, "CLASS", "COUNT PACKETS BYTES"));
+	json_table("drops", snapshot, rows_to_show(drops, options));
+}
+
+const struct command drops_command = {
+	.name = "drops",
+	.summary = "how many packets were dropped, where and why (the default)",
+	.usage = "[--all] [--by COLUMNS] [--format perf]",
+	.help = "Exact counts of dropped packets. CLASS is loss (wanted traffic was lost), policy\n"
+		"(configuration refused it), stray (nobody here wanted it) or noise (nothing was lost).\n\n"
+		"  -a, --all         show noise too\n"
+		"  --by COLUMNS      group by class, reason, netns, ifindex, dev, proto, location or module\n"
+		"  --format perf     as perf's net_dropmonitor prints it\n\n"
+		"Examples:\n"
+		"  netdropmon drops --by netns,reason\n"
+		"  netdropmon drops --dev eth0 -- sleep 10\n",
+	.options = "all by format",
+	.tables = "drops",
+	.losses = "drop_rows ethertypes devices symbols",
+	.check = check_drops,
+	.print = print_drops,
+	.print_json = json_drops,
+};

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The program that follows "--". Whatever becomes of it, a report follows. */
+#ifndef COMMANDS_PROGRAM_H
+#define COMMANDS_PROGRAM_H
+
+#include "util.h"
+
+void program_start(char **argv);
+bool program_is_running(void);
+/* Asks it to end. That does not count as its failure. */
+void program_stop(void);
+void program_wait(void);
+/* Says how it failed, if it did, and gives our exit status. */
+int program_verdict(void);
+
+#endif

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands/rows.h"
+#include "model/columns.h"
+#include "output/grid.h"
+
+static bool is_signal(const struct row *row, const void *unused)
+{
+	return !cell_is(row, "CLASS", "noise");
+}
+
+void hide_noise(struct table *table)
+{
+	table_keep(table, is_signal, NULL);
+}
+
+void noise_last(struct table *table)
+{
+	struct row **noise = arena_alloc(&scratch,
+					 table->nr_rows * sizeof(*noise));
+	size_t count = 0;
+
+	for_each_row(row, table)
+		if (!is_signal(row, NULL))
+			noise[count++] = row;
+	hide_noise(table);
+	for (size_t i = 0; i < count; i++)
+		table->rows[table->nr_rows++] = noise[i];
+}
+
+static bool ends_with(const char *text, const char *suffix)
+{
+	size_t len = strlen(text), suffix_len = strlen(suffix);
+
+	return len >= suffix_len && streq(text + len - suffix_len, suffix);
+}
+
+/* Ages come from the kernel's tick, so fractions of a second say little. */
+static const char *format_age(uint64_t ms)
+{
+	if (ms < 100000)
+		return strf("%" PRIu64 "s", ms / 1000);
+	return format_ns(ms < UINT64_MAX / 1000000 ? ms * 1000000 : UINT64_MAX);
+}
+
+const char *readable_cell(const struct snapshot *snapshot,
+			  const struct row *row, const char *column)
+{
+	const char *text = cell(row, column);
+
+	if (!is_known(text))
+		return text;
+	if (streq(column, "NETNS"))
+		return row_netns_name(snapshot, row);
+	if (streq(column, "DEV") && is_known(cell(row, "GONE")) &&
+	    table_column(row->table, "DEVID") >= 0)
+		return strf("%s(gone)", text);
+	if (streq(column, "LOCATION") && is_known(cell(row, "MODULE")))
+		return strf("%s [%s]", text, cell(row, "MODULE"));
+	if (streq(column, "AGE_MS"))
+		return format_age(cell_u64(row, column));
+	if (ends_with(column, "_NS"))
+		return format_ns(cell_u64(row, column));
+	return text;
+}
+
+static const char *heading_of(const char *column)
+{
+	enum column_type type = column_type(column);
+
+	if (streq(column, "AGE_MS"))
+		return "LAST>";
+	if (ends_with(column, "_NS"))
+		return strf("%.*s>", (int)strlen(column) - 3, column);
+	if (streq(column, "NETNS") || type < COLUMN_NUMBER)
+		return column;
+	return strf("%s>", column);
+}
+
+void print_rows(FILE *out, const struct snapshot *snapshot,
+		const struct table *table, const char *columns)
+{
+	const struct table *shown = table_new(&scratch, "", columns);
+	const char *headings = "";
+	struct grid *grid;
+
+	for (size_t i = 0; i < shown->nr_columns; i++)
+		headings = strf("%s %s", headings, heading_of(shown->columns[i]));
+	grid = grid_new(headings);
+	for_each_row(row, table) {
+		for (size_t i = 0; i < shown->nr_columns; i++) {
+			const char *column = shown->columns[i];
+			const char *text = readable_cell(snapshot, row, column);
+
+			grid_add_coloured(grid, streq(column, "CLASS") ?
+					  class_colour(text) : COLOUR_NONE, text);
+		}
+	}
+	grid_print(grid, out);
+}

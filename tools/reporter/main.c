@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The command line: options, dispatch and help. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "commands/frame.h"
+#include "commands/program.h"
+
+static const struct command *const commands[] = {
+	&drops_command, &why_command, &top_command, &flows_command,
+	&stacks_command, &pcap_command, &latency_command, &times_command,
+	&mem_command, &metrics_command, &save_command, &status_command,
+};
+
+#define COMMON_OPTIONS "json input since dev netns verbose help version"
+
+enum {
+	OPT_SINCE = 256, OPT_DEV, OPT_NETNS, OPT_BY, OPT_FORMAT, OPT_FOLDED,
+	OPT_PAYLOADS,
+};
+
+static const struct option long_options[] = {
+	{ "json", no_argument, NULL, 'j' },
+	{ "input", required_argument, NULL, 'i' },
+	{ "since", required_argument, NULL, OPT_SINCE },
+	{ "dev", required_argument, NULL, OPT_DEV },
+	{ "netns", required_argument, NULL, OPT_NETNS },
+	{ "verbose", no_argument, NULL, 'v' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },
+	{ "all", no_argument, NULL, 'a' },
+	{ "by", required_argument, NULL, OPT_BY },
+	{ "format", required_argument, NULL, OPT_FORMAT },
+	{ "folded", no_argument, NULL, OPT_FOLDED },
+	{ "payloads", no_argument, NULL, OPT_PAYLOADS },
+	{ "output", required_argument, NULL, 'o' },
+	{ "write", required_argument, NULL, 'w' },
+	{ "interval", required_argument, NULL, 'd' },
+	{}
+};
+
+static const char common_help[] =
+	"\nOptions of every report:\n"
+	"  -j, --json        one JSON document\n"
+	"  -i, --input FILE  read a saved file, not the module; - is stdin\n"
+	"  --since FILE      only the change since a saved file\n"
+	"  --dev NAME        only that device\n"
+	"  --netns NAME      only that namespace, by name or inode\n"
+	"  -v, --verbose     always show the lost entries\n"
+	"  -- PROGRAM...     only what happens while it runs\n";
+
+static void print_help(const struct command *command)
+{
+	if (command) {
+		printf("Usage: netdropmon %s%s%s [OPTIONS] [-- PROGRAM...]\n\n%s%s",
+		       command->name, command->usage ? " " : "",
+		       command->usage ?: "", command->help, common_help);
+		return;
+	}
+	puts("Usage: netdropmon [COMMAND] [OPTIONS] [-- PROGRAM...]\n\n"
+	     "Shows where this host dropped packets, and where they waited.\n\n"
+	     "Commands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
+	printf("%s\nExamples:\n"
+	       "  netdropmon why\n"
+	       "  netdropmon drops --netns web -- curl -s http://192.0.2.1/\n"
+	       "  netdropmon save incident.txt\n\n"
+	       "See also netdropmon COMMAND --help, netdropmon --version and netdropmon(8).\n",
+	       common_help);
+}
+
+void bad_usage(const struct options *options, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	complain("%s", arena_vprintf(&scratch, format, args));
+	va_end(args);
+	fprintf(stderr, "Try netdropmon %s%s--help.\n",
+		options->command ? options->command->name : "",
+		options->command ? " " : "");
+	exit(EXIT_USAGE);
+}
+
+static const struct command *find_command(const struct options *options,
+					  const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (streq(commands[i]->name, name))
+			return commands[i];
+	bad_usage(options, "unknown command \"%s\"", name);
+}
+
+static const char *option_name(int code)
+{
+	const struct option *option = long_options;
+
+	while (option->name && option->val != code)
+		option++;
+	return option->name;
+}
+
+static const char **value_of(struct options *options, int code)
+{
+	switch (code) {
+	case 'i':
+		return &options->input;
+	case OPT_SINCE:
+		return &options->since;
+	case OPT_DEV:
+		return &options->dev;
+	case OPT_NETNS:
+		return &options->netns;
+	case OPT_BY:
+		return &options->by;
+	case OPT_FORMAT:
+		return &options->format;
+	case 'o':
+	case 'w':
+		return &options->output;
+	case 'd':
+		return &options->interval;
+	}
+	return NULL;
+}
+
+/* Returns the long names of the options that were given. */
+static const char *read_options(struct options *options, int argc, char **argv)
+{
+	const char *given = "", **value;
+	int code;
+
+	while ((code = getopt_long(argc, argv, ":ji:vhVao:w:d:", long_options,
+				   NULL)) != -1) {
+		if (code == ':')
+			bad_usage(options, "%s needs a value", argv[optind - 1]);
+		if (code == '?')
+			bad_usage(options, "unknown option %s",
+				  optopt && !option_name(optopt) ?
+				  strf("-%c", optopt) : argv[optind - 1]);
+		value = value_of(options, code);
+		if (value && (*value || !*optarg))
+			bad_usage(options, "--%s takes one value",
+				  option_name(code));
+		if (value)
+			*value = optarg;
+		if (!has_word(given, option_name(code)))
+			given = strf("%s %s", given, option_name(code));
+	}
+	options->json = has_word(given, "json");
+	options->verbose = has_word(given, "verbose");
+	options->all = has_word(given, "all");
+	options->folded = has_word(given, "folded");
+	options->payloads = has_word(given, "payloads");
+	options->words = argv + optind;
+	return given;
+}
+
+static void check_options(struct options *options, const char *given)
+{
+	const struct command *command = options->command;
+	const char *name;
+
+	while ((name = next_word(&given)))
+		if (!has_word(COMMON_OPTIONS, name) &&
+		    !has_word(command->options, name))
+			bad_usage(options, "%s does not take --%s",
+				  command->name, name);
+	if (*options->words && !has_word(command->options, "words"))
+		bad_usage(options, "unexpected argument \"%s\"", *options->words);
+	if (options->program && !*options->program)
+		bad_usage(options, "-- needs a program to run");
+	if (options->program && (options->input || options->since))
+		bad_usage(options,
+			  "a program sets the period itself, so it cannot go with -i or --since");
+	if (options->json && !command->print_json)
+		bad_usage(options, "%s has a format of its own, and no JSON",
+			  command->name);
+	if (command->check)
+		command->check(options);
+}
+
+/* Ends our arguments at "--", and returns how many there are. */
+static int split_program(struct options *options, int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++) {
+		if (streq(argv[i], "--")) {
+			argv[i] = NULL;
+			options->program = argv + i + 1;
+			return i;
+		}
+	}
+	return argc;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {};
+	const char *given;
+	bool help;
+
+	given = read_options(&options, split_program(&options, argc, argv), argv);
+	help = *options.words && streq(*options.words, "help");
+	options.words += help;
+	if (*options.words)
+		options.command = find_command(&options, *options.words++);
+	if (has_word(given, "version")) {
+		puts("netdropmon " VERSION);
+	} else if (help || has_word(given, "help")) {
+		print_help(options.command);
+	} else {
+		options.command = options.command ?: &drops_command;
+		check_options(&options, given);
+		(options.command->run ?: run_report)(&options);
+	}
+	if (fflush(stdout) || ferror(stdout))
+		die(EXIT_TROUBLE, "cannot write the report: %s", strerror(errno));
+	return program_verdict();
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The table "histograms", seen as a run of buckets for each stage and device. */
+#ifndef MODEL_HISTOGRAM_H
+#define MODEL_HISTOGRAM_H
+
+#include "model/snapshot.h"
+
+/* What a row of "latency" shares with its buckets. */
+#define HISTOGRAM_KEY "STAGE DEVID NETNS DEV"
+
+/* Sorts @histograms, and fills @index from a key to the first of its run. */
+void histogram_index(struct table *histograms, struct map *index);
+/* The buckets of a row of "latency", rising, and how many; perhaps none. */
+size_t histogram_buckets(const struct table *histograms,
+			 const struct map *index, const struct row *latency,
+			 struct row ***buckets);
+/* Fills "latency" afresh from "histograms", as the module does. */
+void histogram_summarise(struct snapshot *snapshot);
+
+#endif

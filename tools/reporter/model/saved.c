@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "model/columns.h"
+#include "model/file.h"
+#include "model/parse.h"
+#include "model/saved.h"
+
+#define MAGIC	"netdropmon-snapshot"
+#define FORMAT	"1"
+#define BOM	"\xef\xbb\xbf"
+
+/* CRC-32, as in gzip, of a section's words, each followed by a newline. */
+static uint32_t crc_words(uint32_t crc, const char *text, size_t len)
+{
+	static uint32_t table[256];
+	bool in_word = false;
+
+	for (uint32_t i = 0; !table[255]; i++) {
+		table[i] = i;
+		for (int bit = 0; bit < 8; bit++)
+			table[i] = table[i] >> 1 ^ (table[i] & 1) * 0xedb88320;
+	}
+	crc = ~crc;
+	for (size_t i = 0; i <= len; i++) {
+		uint8_t byte = i < len ? text[i] : ' ';
+		bool blank = byte == ' ' || byte == '\t' || byte == '\r';
+
+		if (!blank || in_word)
+			crc = table[(crc ^ (blank ? '\n' : byte)) & 0xff] ^
+			      crc >> 8;
+		in_word = !blank;
+	}
+	return ~crc;
+}
+
+/* Only a section's title starts with a bracket. */
+static const char *first_cell(const char *text)
+{
+	return *text == '[' ? strf("\\x5b%s", text + 1) : text;
+}
+
+static uint32_t crc_line(uint32_t crc, const char *const *cells, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const char *text = i ? cells[i] : first_cell(cells[i]);
+
+		crc = crc_words(crc, text, strlen(text));
+	}
+	return crc;
+}
+
+static void print_line(FILE *out, const char *const *cells, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		fputs_unlocked(i ? cells[i] : first_cell(cells[i]), out);
+		putc_unlocked(i + 1 < count ? ' ' : '\n', out);
+	}
+}
+
+static void print_section(FILE *out, const struct table *table)
+{
+	uint32_t crc = crc_line(0, table->columns, table->nr_columns);
+
+	for_each_row(row, table)
+		crc = crc_line(crc, row->cells, table->nr_columns);
+	fprintf(out, "\n[%s] crc32=%08" PRIx32 "\n", table->name, crc);
+	print_line(out, table->columns, table->nr_columns);
+	for_each_row(row, table)
+		print_line(out, row->cells, table->nr_columns);
+}
+
+void saved_print(FILE *out, const struct snapshot *snapshot)
+{
+	size_t sections = 0;
+
+	fputs(MAGIC " " FORMAT "\n", out);
+	for (struct table *table = snapshot->tables; table; table = table->next) {
+		print_section(out, table);
+		sections++;
+	}
+	fprintf(out, "\n[end] sections=%zu\n", sections);
+}
+
+static char *current_line(const struct lines *lines)
+{
+	char *line = arena_strndup(&scratch, lines->line, lines->len);
+
+	for (char *tab = line; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
+	return line;
+}
+
+/* The value of "key=value" in a section's title, or NULL. */
+static const char *attribute(const char *title, const char *key)
+{
+	const char *word;
+
+	while ((word = next_word(&title)))
+		if (starts_with(word, key))
+			return word + strlen(key);
+	return NULL;
+}
+
+static int parse_magic(struct lines *lines, struct error *error)
+{
+	const char *rest, *format;
+	int more;
+
+	if (lines->end - lines->next >= 3 && !memcmp(lines->next, BOM, 3))
+		lines->next += 3;
+	if (lines->end - lines->next >= 2 &&
+	    (!memcmp(lines->next, "\xff\xfe", 2) ||
+	     !memcmp(lines->next, "\xfe\xff", 2)))
+		return fail(error,
+			    "line 1: the file is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
+	more = lines_next(lines, error);
+	if (!more)
+		return fail(error, "line 1: the file is empty");
+	rest = more < 0 ? "" : current_line(lines);
+	if (!streq(next_word(&rest) ?: "", MAGIC))
+		return fail(error,
+			    "line %zu: not a file from netdropmon save, which starts with \"%s\"",
+			    lines->number, MAGIC);
+	format = next_word(&rest);
+	if (!format)
+		return fail(error, "line %zu: no format number: the file is cut short or damaged",
+			    lines->number);
+	if (!streq(format, FORMAT))
+		return fail(error,
+			    "line %zu: the file has format %.20s, and this netdropmon reads %s; use a later release",
+			    lines->number, format, FORMAT);
+	return 0;
+}
+
+/* Moves on by a line. Every line but the last is followed by another. */
+static int advance(struct lines *lines, struct error *error)
+{
+	int more = lines_next(lines, error);
+
+	if (!more)
+		return fail(error, "line %zu: the file is cut short: it has no [end]",
+			    lines->number);
+	return more < 0 ? -1 : 0;
+}
+
+/* Reads a section's header and rows, and stops on the next title. */
+static int parse_body(struct snapshot *snapshot, const char *name,
+		      struct lines *lines, uint32_t *crc, struct error *error)
+{
+	struct table *table = NULL;
+
+	while (!advance(lines, error)) {
+		struct lines rest = *lines;
+
+		if (*lines->line == '[')
+			return table || !name ? 0 :
+			       fail(error, "line %zu: [%s] has no header",
+				    lines->number, name);
+		/* Half of a last line is a cut, whatever else is wrong. */
+		if (advance(&rest, error))
+			break;
+		if (!name)
+			continue;
+		*crc = crc_words(*crc, lines->line, lines->len);
+		if (table && parse_row(table, lines, error))
+			break;
+		table = table ?: parse_header(snapshot, name, lines, error);
+		if (!table)
+			break;
+	}
+	return -1;
+}
+
+static int parse_section(struct snapshot *snapshot, struct lines *lines,
+			 struct error *error)
+{
+	const char *title = current_line(lines), *close = strchr(title, ']');
+	const char *name, *expected = attribute(title, "crc32=");
+	size_t first = lines->number;
+	uint32_t crc = 0;
+
+	if (*title != '[' || !close)
+		return fail(error,
+			    "line %zu: expected a title such as [drops]: the file is cut short or damaged",
+			    first);
+	name = strf("%.*s", (int)(close - title - 1), title + 1);
+	if (snapshot_has(snapshot, name))
+		return fail(error, "line %zu: a second [%s]", first, name);
+	/* A section from a later release is skipped unread. */
+	if (!required_columns(name) && !table_spec_of(name))
+		return parse_body(snapshot, NULL, lines, &crc, error);
+	if (parse_body(snapshot, name, lines, &crc, error))
+		return -1;
+	if (expected && strcasecmp(expected, strf("%08" PRIx32, crc)))
+		return fail(error,
+			    "line %zu: [%s] is damaged: lines %zu to %zu do not match its checksum; if you edited them, remove crc32=",
+			    first, name, first + 1, lines->number - 1);
+	return 0;
+}
+
+static int parse_end(struct snapshot *snapshot, struct lines *lines,
+		     size_t sections, struct error *error)
+{
+	const char *count = attribute(current_line(lines), "sections=");
+	const char *needed = "host status drops", *name;
+	uint64_t written;
+
+	if (!count || !parse_u64(count, &written))
+		return fail(error, "line %zu: the file is cut short: [end] lacks sections=",
+			    lines->number);
+	if (sections < written)
+		return fail(error, "line %zu: the file is damaged: it has %zu of its %s sections",
+			    lines->number, sections, count);
+	while ((name = next_word(&needed)))
+		if (!snapshot_has(snapshot, name))
+			return fail(error, "line %zu: the file is damaged: it has no [%s]",
+				    lines->number, name);
+	if (lines_next(lines, error))
+		return fail(error, "line %zu: text after [end]", lines->number);
+	return 0;
+}
+
+static int parse_file(struct snapshot *snapshot, struct lines *lines,
+		      struct error *error)
+{
+	size_t sections = 0;
+
+	if (parse_magic(lines, error) || advance(lines, error))
+		return -1;
+	for (; !starts_with(current_line(lines), "[end]"); sections++)
+		if (parse_section(snapshot, lines, error))
+			return -1;
+	return parse_end(snapshot, lines, sections, error);
+}
+
+struct snapshot *saved_parse(const char *text, size_t len, struct error *error)
+{
+	struct snapshot *snapshot = snapshot_new();
+	struct lines lines = { text, text + len };
+
+	if (parse_file(snapshot, &lines, error)) {
+		snapshot_free(snapshot);
+		return NULL;
+	}
+	snapshot->is_difference =
+		is_known(snapshot_value(snapshot, "host", "interval_ns"));
+	return snapshot;
+}
+
+struct snapshot *saved_load(const char *path, struct error *error)
+{
+	struct snapshot *snapshot;
+	struct error cause;
+	size_t len;
+	char *text;
+
+	text = streq(path, "-") ? file_read_fd(STDIN_FILENO, &len) :
+				  file_read(path, &len);
+	if (!text) {
+		fail(error, "cannot read %s: %s", path, errno != EFBIG ?
+		     strerror(errno) :
+		     strf("it is larger than the limit of %d MiB", FILE_MAX_MIB));
+		return NULL;
+	}
+	snapshot = saved_parse(text, len, &cause);
+	if (!snapshot)
+		fail(error, "%s: %s", path, cause.text);
+	free(text);
+	return snapshot;
+}

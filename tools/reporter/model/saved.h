@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Saved files. Documentation/saved-files.rst gives the format. */
+#ifndef MODEL_SAVED_H
+#define MODEL_SAVED_H
+
+#include <stdio.h>
+
+#include "model/snapshot.h"
+
+/* NULL and @error for bad input, which never exits. */
+struct snapshot *saved_parse(const char *text, size_t len, struct error *error);
+/* "-" is stdin. */
+struct snapshot *saved_load(const char *path, struct error *error);
+void saved_print(FILE *out, const struct snapshot *snapshot);
+
+#endif

@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
+#include <stdlib.h>
+
+#include "model/table.h"
+#include "output/text.h"
+
+#define LIST_MAX_BYTES	600
+
+static const char *keep_text(struct table *table, const char *text)
+{
+	return arena_strndup(table->arena, text, strlen(text));
+}
+
+struct table *table_new(struct arena *arena, const char *name,
+			const char *columns)
+{
+	struct table *table = arena_alloc(arena, sizeof(*table));
+	const char *rest = columns, *column;
+	size_t count = 0;
+
+	while (next_word(&rest))
+		count++;
+	table->arena = arena;
+	table->name = keep_text(table, name);
+	table->columns = arena_alloc(arena, count * sizeof(char *));
+	while ((column = next_word(&columns)))
+		table->columns[table->nr_columns++] = keep_text(table, column);
+	return table;
+}
+
+static int find_column(const struct table *table, const char *name, size_t len)
+{
+	for (size_t i = 0; i < table->nr_columns; i++) {
+		const char *column = table->columns[i];
+
+		if (*column == *name && !strncmp(column, name, len) &&
+		    !column[len])
+			return i;
+	}
+	return -1;
+}
+
+int table_column(const struct table *table, const char *column)
+{
+	return find_column(table, column, strlen(column));
+}
+
+struct row *table_row(const struct table *table, size_t i)
+{
+	return i < table->nr_rows ? table->rows[i] : NULL;
+}
+
+struct row *table_add(struct table *table)
+{
+	struct row *row, **rows;
+
+	if (table->nr_rows == table->capacity) {
+		table->capacity = 2 * table->capacity ?: 8;
+		rows = arena_alloc(table->arena, table->capacity * sizeof(row));
+		for (size_t i = 0; i < table->nr_rows; i++)
+			rows[i] = table->rows[i];
+		table->rows = rows;
+	}
+	row = arena_alloc(table->arena,
+			  sizeof(*row) + table->nr_columns * sizeof(char *));
+	row->table = table;
+	for (size_t i = 0; i < table->nr_columns; i++)
+		row->cells[i] = "-";
+	table->rows[table->nr_rows++] = row;
+	return row;
+}
+
+struct row *table_add_copy(struct table *table, const struct row *from)
+{
+	struct row *row = table_add(table);
+
+	for (size_t i = 0; i < table->nr_columns; i++)
+		row->cells[i] = keep_text(table, cell(from, table->columns[i]));
+	return row;
+}
+
+const char *cell(const struct row *row, const char *column)
+{
+	int i = row ? table_column(row->table, column) : -1;
+
+	return i < 0 ? "-" : row->cells[i];
+}
+
+uint64_t cell_u64(const struct row *row, const char *column)
+{
+	uint64_t value = 0;
+
+	parse_u64(cell(row, column), &value);
+	return value;
+}
+
+bool cell_is(const struct row *row, const char *column, const char *value)
+{
+	return streq(cell(row, column), value);
+}
+
+bool is_known(const char *text)
+{
+	return !streq(text, "-") && !streq(text, "*");
+}
+
+/* A file from another release may lack the column: then nothing is set. */
+void row_set(struct row *row, const char *column, const char *text)
+{
+	int i = table_column(row->table, column);
+
+	if (i >= 0)
+		row->cells[i] = keep_text(row->table, text);
+}
+
+void row_set_raw(struct row *row, const char *column, const char *raw)
+{
+	row_set(row, column, text_escape(raw));
+}
+
+void row_set_u64(struct row *row, const char *column, uint64_t value)
+{
+	char digits[21] = "", *first = digits + sizeof(digits) - 1;
+
+	do {
+		*--first = '0' + value % 10;
+	} while (value /= 10);
+	row_set(row, column, first);
+}
+
+const char *row_key(const struct row *row, const char *columns)
+{
+	static size_t size;
+	static char *key;
+	size_t used = 0;
+
+	while (*columns) {
+		size_t len = strcspn(columns, " ");
+		int i = find_column(row->table, columns, len);
+		const char *text = i < 0 ? "-" : row->cells[i];
+
+		if (used + strlen(text) + 1 > size) {
+			size = 2 * (used + strlen(text) + 1);
+			key = xresize(key, size, 1);
+		}
+		used = stpcpy(key + used, text) - key;
+		key[used++] = ' ';
+		columns += len + strspn(columns + len, " ");
+	}
+	if (!used)
+		return "";
+	key[used - 1] = '\0';
+	return key;
+}
+
+void table_index(const struct table *table, const char *columns,
+		 struct map *index)
+{
+	for_each_row(row, table) {
+		void **slot = map_slot(index, row_key(row, columns));
+
+		if (!*slot)
+			*slot = row;
+	}
+}
+
+struct row *table_find(const struct table *table, const char *column,
+		       const char *value)
+{
+	for_each_row(row, table)
+		if (cell_is(row, column, value))
+			return row;
+	return NULL;
+}
+
+const char *table_value(const struct table *table, const char *key)
+{
+	return cell(table_find(table, "KEY", key), "VALUE");
+}
+
+uint64_t table_sum(const struct table *table, const char *column)
+{
+	uint64_t sum = 0;
+
+	for_each_row(row, table)
+		sum = add_u64(sum, cell_u64(row, column));
+	return sum;
+}
+
+const char *table_list(struct table *table, const char *column)
+{
+	const char *list = "none";
+
+	table_sort(table, column);
+	for (size_t i = 0; i < table->nr_rows; i++) {
+		const char *name = cell(table->rows[i], column);
+
+		if (strlen(list) > LIST_MAX_BYTES)
+			return strf("%s and %zu more", list, table->nr_rows - i);
+		list = i ? strf("%s, %s", list, name) : name;
+	}
+	return list;
+}
+
+void table_keep(struct table *table,
+		bool (*keep)(const struct row *row, const void *context),
+		const void *context)
+{
+	size_t kept = 0;
+
+	for_each_row(row, table)
+		if (keep(row, context))
+			table->rows[kept++] = row;
+	table->nr_rows = kept;
+}
+
+struct sort_order {
+	struct {
+		int column, sign;
+	} keys[TABLE_MAX_COLUMNS];
+	size_t nr_keys;
+};
+
+struct sort_item {
+	struct row *row;
+	size_t place;
+};
+
+static size_t digits_of(const char *text)
+{
+	size_t len = 0;
+
+	while (text[len] >= '0' && text[len] <= '9')
+		len++;
+	return text[len] ? 0 : len;
+}
+
+/* Text sorts before numbers, and a longer number is a greater one. */
+static int compare_cells(const char *a, const char *b)
+{
+	size_t a_digits = digits_of(a), b_digits = digits_of(b);
+
+	if (a_digits != b_digits)
+		return a_digits < b_digits ? -1 : 1;
+	return strcmp(a, b);
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct sort_item *a = left, *b = right;
+	const struct sort_order *order = context;
+
+	for (size_t i = 0; i < order->nr_keys; i++) {
+		int column = order->keys[i].column;
+		int result = compare_cells(a->row->cells[column],
+					   b->row->cells[column]);
+
+		if (result)
+			return result * order->keys[i].sign;
+	}
+	return (a->place > b->place) - (a->place < b->place);
+}
+
+void table_sort(struct table *table, const char *columns)
+{
+	struct sort_item *items = xalloc(table->nr_rows, sizeof(*items));
+	struct sort_order order = {};
+	const char *name;
+
+	while ((name = next_word(&columns))) {
+		int column = table_column(table, name + (*name == '-'));
+
+		if (column < 0)
+			continue;
+		assert(order.nr_keys < ARRAY_SIZE(order.keys));
+		order.keys[order.nr_keys].column = column;
+		order.keys[order.nr_keys++].sign = *name == '-' ? -1 : 1;
+	}
+	for (size_t i = 0; i < table->nr_rows; i++)
+		items[i] = (struct sort_item){ table->rows[i], i };
+	qsort_r(items, table->nr_rows, sizeof(*items), compare_rows, &order);
+	for (size_t i = 0; i < table->nr_rows; i++)
+		table->rows[i] = items[i].row;
+	free(items);
+}
+
+static void merge_cell(struct row *sum, const struct row *row,
+		       const char *column)
+{
+	uint64_t a = 0, b = 0;
+	bool known = parse_u64(cell(sum, column), &a);
+
+	known &= parse_u64(cell(row, column), &b);
+	if (streq(column, "MAX_NS")) {
+		if (b > a)
+			row_set_u64(sum, column, b);
+	} else if (!known) {
+		row_set(sum, column, "-");
+	} else if (streq(column, "AGE_MS")) {
+		row_set_u64(sum, column, a < b ? a : b);
+	} else {
+		row_set_u64(sum, column, add_u64(a, b));
+	}
+}
+
+struct table *table_group(const struct table *table, const char *keys,
+			  const char *sums)
+{
+	struct table *groups = table_new(&scratch, table->name,
+					 strf("%s %s", keys, sums));
+	size_t nr_keys = table_new(&scratch, "", keys)->nr_columns;
+	struct map index = {};
+
+	for_each_row(row, table) {
+		void **slot = map_slot(&index, row_key(row, keys));
+
+		if (!*slot) {
+			*slot = table_add_copy(groups, row);
+			continue;
+		}
+		for (size_t i = nr_keys; i < groups->nr_columns; i++)
+			merge_cell(*slot, row, groups->columns[i]);
+	}
+	map_free(&index);
+	return groups;
+}

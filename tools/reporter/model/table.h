@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A table of text, with columns found by name.
+ *
+ * Every cell is in the module's escaped form: printable ASCII, never empty,
+ * with \xNN for anything else, and spaces in the last column only. "-" is
+ * unknown and "*" is several. So a cell is safe to print as it is.
+ *
+ * Lists of columns are one string, split by spaces: "NETNS DEV".
+ */
+#ifndef MODEL_TABLE_H
+#define MODEL_TABLE_H
+
+#include "model/map.h"
+
+#define TABLE_MAX_COLUMNS	128
+
+struct table {
+	const char *name;
+	const char **columns;
+	struct row **rows;
+	size_t nr_columns, nr_rows, capacity;
+	uint8_t types[TABLE_MAX_COLUMNS];	/* what parse_row() demands */
+	struct arena *arena;	/* holds the table, its rows and its cells */
+	struct table *next;	/* in the snapshot */
+};
+
+struct row {
+	struct table *table;
+	const char *cells[];
+};
+
+/* Declares @it, a row. Rows that are added meanwhile are visited too. */
+#define for_each_row(it, table) \
+	for (struct row *it, *it##_at = NULL; \
+	     (it = table_row(table, (uintptr_t)it##_at)); \
+	     it##_at = (struct row *)((uintptr_t)it##_at + 1))
+
+/* NULL past the last row. */
+struct row *table_row(const struct table *table, size_t i);
+
+/* A table that lives in @arena, such as &scratch. See also snapshot_add(). */
+struct table *table_new(struct arena *arena, const char *name,
+			const char *columns);
+/* The column's position, or -1. */
+int table_column(const struct table *table, const char *column);
+/* Appends a row of "-". */
+struct row *table_add(struct table *table);
+/* Appends a copy of another table's row, matching the columns by name. */
+struct row *table_add_copy(struct table *table, const struct row *from);
+
+/* "-" if there is no such column, or @row is NULL. */
+const char *cell(const struct row *row, const char *column);
+/* 0 unless the cell is a decimal number. */
+uint64_t cell_u64(const struct row *row, const char *column);
+bool cell_is(const struct row *row, const char *column, const char *value);
+/* Neither "-" nor "*". */
+bool is_known(const char *text);
+
+/* The setters copy. This one takes text that is a cell already. */
+void row_set(struct row *row, const char *column, const char *text);
+/* Escapes @raw; NULL and "" give "-". */
+void row_set_raw(struct row *row, const char *column, const char *raw);
+void row_set_u64(struct row *row, const char *column, uint64_t value);
+
+/* Those columns' cells, joined by spaces. Valid until the next call. */
+const char *row_key(const struct row *row, const char *columns);
+/* Fills @index from row_key() to the first such row. Needs map_free(). */
+void table_index(const struct table *table, const char *columns,
+		 struct map *index);
+/* The first row with that cell, by a linear search, or NULL. */
+struct row *table_find(const struct table *table, const char *column,
+		       const char *value);
+/* In a table of KEY and VALUE: the value, or "-". */
+const char *table_value(const struct table *table, const char *key);
+uint64_t table_sum(const struct table *table, const char *column);
+/* Sorts @table, and gives "a, b, c and 7 more" or "none", for a message. */
+const char *table_list(struct table *table, const char *column);
+
+/* Removes the rows for which @keep is false. */
+void table_keep(struct table *table,
+		bool (*keep)(const struct row *row, const void *context),
+		const void *context);
+/* Stable. Numbers sort by value, and "-COUNT" is descending. */
+void table_sort(struct table *table, const char *columns);
+/*
+ * A scratch table with a row for each distinct @keys, in order of appearance.
+ * @sums are added up, except that AGE_MS takes the least and MAX_NS the
+ * greatest. A sum with an unknown part is unknown.
+ */
+struct table *table_group(const struct table *table, const char *keys,
+			  const char *sums);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One JSON document on stdout. libsmartcols writes a single flat table, and
+ * reports nest. @key is NULL inside an array.
+ */
+#ifndef OUTPUT_JSON_H
+#define OUTPUT_JSON_H
+
+#include "model/snapshot.h"
+
+void json_object(const char *key);
+void json_array(const char *key);
+/* Closes the innermost object or array. */
+void json_end(void);
+
+/* NULL is null. Bytes that are not printable ASCII become the text \xNN. */
+void json_string(const char *key, const char *text);
+void json_u64(const char *key, uint64_t value);
+void json_double(const char *key, double value);
+void json_bool(const char *key, bool value);
+/* A cell as a string, with "-" as null. */
+void json_text(const char *key, const char *cell);
+/* A cell as a number, or null if it is none. */
+void json_number(const char *key, const char *cell);
+
+/*
+ * A row's cells as members of the open object, under their columns' names in
+ * lower case. NETNS brings netns_name with it. A column that this release does
+ * not know is left out, unless it is in @numbers or @strings (or NULL).
+ */
+void json_cells(const struct snapshot *snapshot, const struct row *row,
+		const char *numbers, const char *strings);
+/* An array with such an object for each row of one of the module's tables. */
+void json_table(const char *key, const struct snapshot *snapshot,
+		const struct table *table);
+
+#endif
