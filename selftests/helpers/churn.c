@@ -57,7 +57,7 @@ static void use_netlink(void)
 		.link.ifi_index = 1,
 	};
 
-	/* The acknowledgement stays unread. */
+	/* The acknowledgment stays unread. */
 	MUST(send(fd, &request, sizeof(request), 0));
 	MUST(recv(fd, payload, sizeof(payload), 0));
 	close(fd);
@@ -73,5 +73,5 @@ static void run_churn(char **args)
 	}
 }
 
-MODE(churn, 0, "[tcp=1] " ROUNDS "\n"
-     "\tClean use of TCP on loopback, AF_UNIX and netlink.")
+DEFINE_MODE(churn, 0, "[tcp=1] " ROUNDS "\n"
+	    "\tClean use of TCP on loopback, AF_UNIX and netlink.")

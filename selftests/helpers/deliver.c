@@ -48,6 +48,7 @@ static void run_deliver(char **args)
 	}
 }
 
-MODE(deliver, 2, "ADDR PORT [to=NS] [proto=udp] [size=18] [writes=1] [hold_us=]\n\t"
-     ROUNDS "\n\t" SOCKET_OPTIONS "\n"
-     "\tSend to a socket of our own, let it wait hold_us= there, and read it.")
+DEFINE_MODE(deliver, 2,
+	    "ADDR PORT [to=NS] [proto=udp] [size=18] [writes=1] [hold_us=]\n\t"
+	    ROUNDS "\n\t" SOCKET_OPTIONS "\n"
+	    "\tSend to a socket of our own, let it wait hold_us= there, and read it.")

@@ -23,7 +23,7 @@ long number(const char *text)
 	long value = strtol(text, &end, 0);
 
 	if (end == text || *end)
-		errx(1, "\"%s\" is not a number", text);
+		errx(1, "\"%s\" is not an integer", text);
 	return value;
 }
 

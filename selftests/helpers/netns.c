@@ -70,8 +70,8 @@ static void run_netns(char **names)
 	}
 }
 
-MODE(netns, 1, "NAME... [ipv6=0]\n"
-     "\tMake quiet namespaces, and print each one's name and inode number.")
+DEFINE_MODE(netns, 1, "NAME... [ipv6=0]\n"
+	    "\tMake quiet namespaces, and print each one's name and inode number.")
 
 static bool is_running(const char *dev)
 {
@@ -98,4 +98,4 @@ static void run_ready(char **devs)
 	}
 }
 
-MODE(ready, 1, "DEV...\n\tWait until the devices can transmit.")
+DEFINE_MODE(ready, 1, "DEV...\n\tWait until the devices can transmit.")

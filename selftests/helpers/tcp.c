@@ -26,8 +26,8 @@ static void run_syn(char **args)
 	}
 }
 
-MODE(syn, 2, "ADDR PORT " ROUNDS "\n\t" SOCKET_OPTIONS "\n"
-     "\tConnection attempts of one SYN each.")
+DEFINE_MODE(syn, 2, "ADDR PORT " ROUNDS "\n\t" SOCKET_OPTIONS "\n"
+	    "\tConnection attempts of one SYN each.")
 
 static void run_tcp(char **args)
 {
@@ -51,9 +51,10 @@ static void run_tcp(char **args)
 	}
 }
 
-MODE(tcp, 2, "ADDR PORT [size=100] [close_last=] [stay=] [name=] " ROUNDS "\n\t"
-     SOCKET_OPTIONS "\n"
-     "\tConnect, send, and read to the end; or stay connected, as a daemon.")
+DEFINE_MODE(tcp, 2,
+	    "ADDR PORT [size=100] [close_last=] [stay=] [name=] " ROUNDS "\n\t"
+	    SOCKET_OPTIONS "\n"
+	    "\tConnect, send, and read to the end; or stay connected, as a daemon.")
 
 static void run_server(char **args)
 {
@@ -74,8 +75,9 @@ static void run_server(char **args)
 	}
 }
 
-MODE(server, 1, "PORT [request=] [reply=] [addr=0.0.0.0] [rcvbuf=] [name=]\n"
-     "\tA daemon that reads request= bytes, or all, then replies and closes.")
+DEFINE_MODE(server, 1,
+	    "PORT [request=] [reply=] [addr=0.0.0.0] [rcvbuf=] [name=]\n"
+	    "\tA daemon that reads request= bytes, or all, then replies and closes.")
 
 static void run_listener(char **args)
 {
@@ -85,5 +87,5 @@ static void run_listener(char **args)
 	pause();
 }
 
-MODE(listener, 1, "PORT [backlog=1] [addr=0.0.0.0] [rcvbuf=] [name=]\n"
-     "\tA daemon that never accepts.")
+DEFINE_MODE(listener, 1, "PORT [backlog=1] [addr=0.0.0.0] [rcvbuf=] [name=]\n"
+	    "\tA daemon that never accepts.")

@@ -3,7 +3,7 @@
  * traffic MODE ARGUMENT... [OPTION=VALUE...]
  *
  * Exact traffic for the selftests. Any file in this directory can add a mode
- * with MODE(). Every mode takes ns=NAME and cpu=NUMBER, and an option that
+ * with DEFINE_MODE(). Every mode takes ns=NAME and cpu=NUMBER, and an option that
  * its usage text does not name is an error.
  */
 #ifndef TRAFFIC_H
@@ -13,6 +13,7 @@
 #include <netinet/in.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/socket.h>
 
 struct mode {
@@ -26,7 +27,7 @@ struct mode {
 void add_mode(struct mode *mode);
 
 /* Registers run_NAME(args), where args has no options and ends with NULL. */
-#define MODE(name_, min_args_, usage_)					\
+#define DEFINE_MODE(name_, min_args_, usage_)				\
 	static void __attribute__((constructor)) add_##name_(void)	\
 	{								\
 		static struct mode mode = {				\
@@ -89,5 +90,6 @@ void write_fully(int fd, long bytes);
 /* frame.c */
 int packet_socket(const char *dev);
 size_t parse_hex(const char *hex, unsigned char *bytes, size_t room);
+uint16_t internet_checksum(const void *data, size_t len);
 
 #endif

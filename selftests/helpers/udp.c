@@ -27,8 +27,9 @@ static void run_udp(char **args)
 			err(1, "sendto");
 }
 
-MODE(udp, 2, "ADDR PORT [size=18] [grow=] [gso=SEGMENT] " ROUNDS "\n\t"
-     SOCKET_OPTIONS "\n\tSend datagrams, each grow= bytes longer than the last.")
+DEFINE_MODE(udp, 2,
+	    "ADDR PORT [size=18] [grow=] [gso=SEGMENT] " ROUNDS "\n\t"
+	    SOCKET_OPTIONS "\n\tSend datagrams, each grow= bytes longer than the last.")
 
 static void run_reader(char **args)
 {
@@ -42,8 +43,8 @@ static void run_reader(char **args)
 	}
 }
 
-MODE(reader, 1, "PORT [addr=0.0.0.0] [rcvbuf=] [gap_us=] [name=]\n"
-     "\tA daemon that reads every datagram.")
+DEFINE_MODE(reader, 1, "PORT [addr=0.0.0.0] [rcvbuf=] [gap_us=] [name=]\n"
+	    "\tA daemon that reads every datagram.")
 
 static void run_deaf(char **args)
 {
@@ -52,5 +53,5 @@ static void run_deaf(char **args)
 	pause();
 }
 
-MODE(deaf, 1, "PORT [addr=0.0.0.0] [rcvbuf=] [name=]\n"
-     "\tA daemon that reads no datagram.")
+DEFINE_MODE(deaf, 1, "PORT [addr=0.0.0.0] [rcvbuf=] [name=]\n"
+	    "\tA daemon that reads no datagram.")

@@ -24,12 +24,18 @@ CHOSEN_CASES=("$@")
 export LC_ALL=C PATH=$PATH:/usr/sbin:/sbin
 set -u
 
-# shellcheck source-path=SCRIPTDIR
+# shellcheck source=selftests/lib/ktap.sh
 source "$SELFTESTS/lib/ktap.sh"
+# shellcheck source=selftests/lib/cases.sh
 source "$SELFTESTS/lib/cases.sh"
+# shellcheck source=selftests/lib/tables.sh
 source "$SELFTESTS/lib/tables.sh"
+# shellcheck source=selftests/lib/module.sh
 source "$SELFTESTS/lib/module.sh"
+# shellcheck source=selftests/lib/net.sh
 source "$SELFTESTS/lib/net.sh"
+# shellcheck source=selftests/lib/testnic.sh
+source "$SELFTESTS/lib/testnic.sh"
 
 # In a mount namespace of its own, a test's network namespaces cannot clash
 # with the host's, and vanish with it however it ends.

@@ -47,6 +47,7 @@ reload() {
 
 # use_module [PARAMETER...]: call it once, before the cases. The parameters
 # apply only if the module is the test's own.
+# shellcheck disable=SC2120 # most tests want the defaults
 use_module() {
 	[[ -d /sys/kernel/debug/tracing ]] ||
 		mount -t debugfs none /sys/kernel/debug 2>/dev/null

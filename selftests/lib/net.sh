@@ -67,6 +67,17 @@ in_ns() {
 	echo "NETNS=${NETNS[$1]}"
 }
 
+# ours NS...: the same, but in a guest, where nothing else runs, for all rows.
+ours() {
+	local name inodes=
+
+	for name; do
+		inodes+="|${NETNS[$name]}"
+	done
+	! in_guest || inodes='|.*'
+	echo "NETNS=${inodes#|}"
+}
+
 # ns_add [-6] NS...: quiet namespaces with lo up, and with IPv6 only after -6.
 ns_add() {
 	local ipv6=0 name inode
@@ -138,17 +149,45 @@ wire() {
 	ip_in "$2" <<<"$(end_commands "$2" "$3" 2)" && links_ready "$@"
 }
 
-# wire_nics A B N: the same with the guest's two NICs, which have interrupts.
-wire_nics() {
-	need_guest && need_kmod virtio_net || return
+# wire_devices A B N DEV_A DEV_B: the same with two devices of the host's.
+wire_devices() {
 	must ip -b - <<-END || return
-		link set eth0 netns $1 name $1$3
-		link set eth1 netns $2 name $2$3
+		link set $4 netns $1 name $1$3
+		link set $5 netns $2 name $2$3
 	END
-	defer ip -n "$1" link set "$1$3" netns $$ name eth0
-	defer ip -n "$2" link set "$2$3" netns $$ name eth1
+	defer ip -n "$1" link set "$1$3" netns $$ name "$4"
+	defer ip -n "$2" link set "$2$3" netns $$ name "$5"
 	ip_in "$1" <<<"$(end_commands "$1" "$3" 1)" &&
 		ip_in "$2" <<<"$(end_commands "$2" "$3" 2)" && links_ready "$@"
+}
+
+# wire_nics A B N: the same with the guest's two NICs, which have interrupts.
+wire_nics() {
+	need_guest && need_kmod virtio_net && wire_devices "$@" eth0 eth1
+}
+
+# qdisc NS DEV KIND...: the device's root qdisc, until the case ends.
+qdisc() {
+	must tc -n "$1" qdisc add dev "$2" root "${@:3}" &&
+		defer tc -n "$1" qdisc del dev "$2" root
+}
+
+# firewall NS FAMILY CHAINS: an nftables table, until the case ends.
+firewall() {
+	need_command nft || return
+	must inside "$1" nft "table $2 test { $3"$'\n}' &&
+		defer inside "$1" nft delete table "$2" test
+}
+
+# link_counter NS DEV NAME: tx_packets or tx_dropped, as the device counts it.
+link_counter() {
+	local -A column=([tx_packets]=10 [tx_dropped]=12)
+	local fields
+
+	while IFS=' :' read -ra fields; do
+		[[ ${fields[0]} == "$2" ]] && echo "${fields[column[$3]]}"
+	done < <(inside "$1" cat /proc/net/dev)
+	return 0
 }
 
 # ether N: the addresses of a frame that crosses link N from a to b, in hex.
