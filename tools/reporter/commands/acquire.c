@@ -43,8 +43,7 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 		before = must(saved_load(options->since, &error), &error);
 	if (options->program) {
 		before = must(snapshot_take(tables, &error), &error);
-		program_start(options->program);
-		program_wait();
+		program_run(options->program);
 	}
 	now = must(options->input ? saved_load(options->input, &error) :
 				    snapshot_take(tables, &error), &error);

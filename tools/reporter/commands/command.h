@@ -26,6 +26,7 @@ struct options {
  * @tables: what it reads from a live host; see snapshot_take()
  * @losses: the causes, of status' lost_CAUSE, that its footer reports
  * @check: refuses bad usage before anything is read or run; may be NULL
+ * @select: narrows the snapshot, or fails, before any output; may be NULL
  * @print: prints the report, once differences and filters have been applied
  * @print_json: the same, as members of the document's open object
  * @run: replaces all of that, for a command that is no plain report
@@ -33,6 +34,7 @@ struct options {
 struct command {
 	const char *name, *summary, *usage, *help, *options, *tables, *losses;
 	void (*check)(struct options *options);
+	void (*select)(struct snapshot *snapshot, const struct options *options);
 	void (*print)(struct snapshot *snapshot, const struct options *options);
 	void (*print_json)(struct snapshot *snapshot,
 			   const struct options *options);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "commands/frame.h"
@@ -9,29 +8,10 @@
 #define GROUPS		"CLASS REASON NETNS IFINDEX DEV PROTO LOCATION MODULE"
 #define SUMS		"COUNT PACKETS BYTES AGE_MS"
 
-static void check_groups(struct options *options)
-{
-	const char *typed = options->by, *keys = "";
-	char *name;
-
-	while ((name = next_word(&typed))) {
-		for (char *at = name; *at; at++)
-			*at = toupper((unsigned char)*at);
-		if (!has_word(GROUPS, name))
-			bad_usage(options, "cannot group by \"%s\"; there are: %s",
-				  text_lower(name), text_lower(GROUPS));
-		if (!has_word(keys, name))
-			keys = *keys ? strf("%s %s", keys, name) : name;
-	}
-	if (!*keys)
-		bad_usage(options, "--by needs a column");
-	options->by = keys;
-}
-
 static void check_drops(struct options *options)
 {
 	if (options->by)
-		check_groups(options);
+		check_groups(options, GROUPS);
 	if (!options->format)
 		return;
 	if (strcasecmp(options->format, "perf"))
@@ -69,16 +49,8 @@ static struct table *rows_to_show(struct table *drops,
 {
 	if (!options->all)
 		hide_noise(drops);
-	if (options->by) {
-		/* An inode that was used twice is two namespaces. */
-		bool by_netns = has_word(options->by, "NETNS");
-
-		for_each_row(row, drops)
-			if (!cell_is(row, "GONE", "netns"))
-				row_set(row, "GONE", "-");
-		drops = table_group(drops, strf("%s%s", options->by,
-						by_netns ? " GONE" : ""), SUMS);
-	}
+	if (options->by)
+		drops = group_rows(drops, options->by, SUMS);
 	table_sort(drops, "-COUNT");
 	noise_last(drops);
 	return drops;

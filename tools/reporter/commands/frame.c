@@ -104,8 +104,22 @@ void print_losses(FILE *out, const struct snapshot *snapshot,
 	grid_print(grid, out);
 }
 
-void print_footer(FILE *out, const struct snapshot *snapshot,
-		  const struct options *options)
+void print_match_note(FILE *out, const struct snapshot *snapshot)
+{
+	const char *match = snapshot_value(snapshot, "parameters", "match");
+
+	if (is_known(match))
+		fprintf(out, "The parameter match limits this to: %s\n", match);
+}
+
+void print_latency_note(const struct snapshot *snapshot)
+{
+	if (has_word("0 N", snapshot_value(snapshot, "parameters", "latency")))
+		puts("Timing is off; to turn it on: echo 1 >/sys/module/netdropmon/parameters/latency");
+}
+
+static void print_footer(FILE *out, const struct snapshot *snapshot,
+			 const struct options *options)
 {
 	uint64_t left_out = snapshot_u64(snapshot, "host", "left_out");
 	const char *causes = options->command->losses;
@@ -138,7 +152,8 @@ static void json_losses(const struct snapshot *snapshot,
 	json_end();
 }
 
-void print_document(struct snapshot *snapshot, const struct options *options)
+static void print_document(struct snapshot *snapshot,
+			   const struct options *options)
 {
 	json_object(NULL);
 	json_string("report", options->command->name);
@@ -155,17 +170,22 @@ void print_document(struct snapshot *snapshot, const struct options *options)
 	json_end();
 }
 
-void run_report(const struct options *options)
+void print_report(struct snapshot *snapshot, const struct options *options)
 {
-	const struct command *command = options->command;
-	struct snapshot *snapshot = acquire(options, command->tables);
-
+	if (options->command->select)
+		options->command->select(snapshot, options);
 	if (options->json) {
 		print_document(snapshot, options);
-	} else {
-		command->print(snapshot, options);
-		print_footer(options->for_programs ? stderr : stdout, snapshot,
-			     options);
+		return;
 	}
+	options->command->print(snapshot, options);
+	print_footer(options->for_programs ? stderr : stdout, snapshot, options);
+}
+
+void run_report(const struct options *options)
+{
+	struct snapshot *snapshot = acquire(options, options->command->tables);
+
+	print_report(snapshot, options);
 	snapshot_free(snapshot);
 }

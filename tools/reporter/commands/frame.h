@@ -7,17 +7,22 @@
 
 #include "commands/command.h"
 
+#define LATENCY_LOSSES \
+	"latency_rows tracker_full tracker_expired tracker_unmatched segmented deferred_free nmi"
+
 /* "on eth0 in the 5m03s since load or reset", to end a sentence. */
 const char *scope_words(const struct snapshot *snapshot);
 
 /* Of status' causes, those in @causes (NULL: all) that lost anything. */
 void print_losses(FILE *out, const struct snapshot *snapshot,
 		  const char *causes, bool even_if_none);
-void print_footer(FILE *out, const struct snapshot *snapshot,
-		  const struct options *options);
-void print_document(struct snapshot *snapshot, const struct options *options);
+/* Each says so if a parameter is keeping something out of the report. */
+void print_match_note(FILE *out, const struct snapshot *snapshot);
+void print_latency_note(const struct snapshot *snapshot);
 
-/* Acquires a snapshot and prints the command's report, as text or JSON. */
+/* The command's report with its footer, as text or JSON. */
+void print_report(struct snapshot *snapshot, const struct options *options);
+/* The same, of the snapshot that the options ask for. */
 void run_report(const struct options *options);
 
 #endif

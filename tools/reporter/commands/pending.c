@@ -13,14 +13,6 @@ static void run_pending(const struct options *options)
 #define __weak __attribute__((weak))
 
 PENDING(why);
-PENDING(top);
-PENDING(flows);
-PENDING(stacks);
-PENDING(pcap);
-PENDING(latency);
-PENDING(times);
-PENDING(mem);
-PENDING(metrics);
 
 __weak const struct table_spec why_tables[] = { {} };
 

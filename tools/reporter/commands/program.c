@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -7,13 +6,14 @@
 
 #include "commands/program.h"
 
-static const int stop_signals[] = { SIGINT, SIGTERM };
-static struct sigaction old_actions[ARRAY_SIZE(stop_signals)];
 static volatile sig_atomic_t child, interrupted;
 static int spawn_error, status;
 static const char *name;
 
-/* Ctrl-C has reached the program already; a signal from kill has not. */
+/*
+ * Ctrl-C has reached the program already; a signal from kill has not. The
+ * third try ends a program that ignores them.
+ */
 static void pass_on(int number, siginfo_t *info, void *context)
 {
 	if (child && (info->si_code != SI_KERNEL || interrupted))
@@ -21,60 +21,50 @@ static void pass_on(int number, siginfo_t *info, void *context)
 	interrupted++;
 }
 
-static void restore_signals(void)
+/* Our stdout is the report's alone: it may be JSON or a capture. */
+static int spawn(char **argv, const sigset_t *mask, pid_t *pid)
 {
-	child = 0;
-	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
-		sigaction(stop_signals[i], &old_actions[i], NULL);
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	int error;
+
+	posix_spawn_file_actions_init(&files);
+	posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, mask);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	error = posix_spawnp(pid, argv[0], &files, &attributes, argv, environ);
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&files);
+	return error;
 }
 
-void program_start(char **argv)
+void program_run(char **argv)
 {
 	struct sigaction action = {
 		.sa_sigaction = pass_on,
 		.sa_flags = SA_SIGINFO | SA_RESTART,
-	};
-	posix_spawn_file_actions_t files;
+	}, old_int, old_term;
+	sigset_t old_mask;
 	pid_t pid;
 
 	name = argv[0];
 	signal(SIGCHLD, SIG_DFL);
-	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
-		sigaction(stop_signals[i], &action, &old_actions[i]);
-	/* Our stdout is the report's alone: it may be JSON or a capture. */
-	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-	spawn_error = posix_spawnp(&pid, name, &files, NULL, argv, environ);
-	posix_spawn_file_actions_destroy(&files);
-	if (spawn_error)
-		restore_signals();
-	else
-		child = pid;
-}
-
-static void reap(int flags)
-{
-	if (child && TEMP_FAILURE_RETRY(waitpid(child, &status, flags)))
-		restore_signals();
-}
-
-bool program_is_running(void)
-{
-	reap(WNOHANG);
-	return child;
-}
-
-void program_stop(void)
-{
-	if (!program_is_running())
-		return;
-	interrupted++;
-	kill(child, SIGTERM);
-}
-
-void program_wait(void)
-{
-	reap(0);
+	/* Held back until the handler knows whom to pass them to. */
+	sigemptyset(&action.sa_mask);
+	sigaddset(&action.sa_mask, SIGINT);
+	sigaddset(&action.sa_mask, SIGTERM);
+	sigprocmask(SIG_BLOCK, &action.sa_mask, &old_mask);
+	sigaction(SIGINT, &action, &old_int);
+	sigaction(SIGTERM, &action, &old_term);
+	spawn_error = spawn(argv, &old_mask, &pid);
+	child = spawn_error ? 0 : pid;
+	sigprocmask(SIG_SETMASK, &old_mask, NULL);
+	if (child)
+		waitpid(child, &status, 0);
+	child = 0;
+	sigaction(SIGINT, &old_int, NULL);
+	sigaction(SIGTERM, &old_term, NULL);
 }
 
 int program_verdict(void)

@@ -5,11 +5,7 @@
 
 #include "util.h"
 
-void program_start(char **argv);
-bool program_is_running(void);
-/* Asks it to end. That does not count as its failure. */
-void program_stop(void);
-void program_wait(void);
+void program_run(char **argv);
 /* Says how it failed, if it did, and gives our exit status. */
 int program_verdict(void);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
 #include "commands/rows.h"
 #include "model/columns.h"
-#include "output/grid.h"
 
 static bool is_signal(const struct row *row, const void *unused)
 {
@@ -25,6 +26,37 @@ void noise_last(struct table *table)
 	hide_noise(table);
 	for (size_t i = 0; i < count; i++)
 		table->rows[table->nr_rows++] = noise[i];
+}
+
+void check_groups(struct options *options, const char *allowed)
+{
+	const char *typed = options->by, *keys = "";
+	char *name;
+
+	while ((name = next_word(&typed))) {
+		for (char *at = name; *at; at++)
+			*at = toupper((unsigned char)*at);
+		if (!has_word(allowed, name))
+			bad_usage(options, "cannot group by \"%s\"; there are: %s",
+				  text_lower(name), text_lower(allowed));
+		if (!has_word(keys, name))
+			keys = *keys ? strf("%s %s", keys, name) : name;
+	}
+	if (!*keys)
+		bad_usage(options, "--by needs a column");
+	options->by = keys;
+}
+
+struct table *group_rows(struct table *table, const char *keys,
+			 const char *sums)
+{
+	if (!has_word(keys, "NETNS"))
+		return table_group(table, keys, sums);
+	/* An inode that was used twice is two namespaces. */
+	for_each_row(row, table)
+		if (!cell_is(row, "GONE", "netns"))
+			row_set(row, "GONE", "-");
+	return table_group(table, strf("%s GONE", keys), sums);
 }
 
 static bool ends_with(const char *text, const char *suffix)
@@ -63,6 +95,26 @@ const char *readable_cell(const struct snapshot *snapshot,
 	return text;
 }
 
+void add_readable_cell(struct grid *grid, const struct snapshot *snapshot,
+		       const struct row *row, const char *column)
+{
+	const char *text = readable_cell(snapshot, row, column);
+
+	grid_add_coloured(grid, streq(column, "CLASS") ? class_colour(text) :
+							 COLOUR_NONE, text);
+}
+
+const char *place_words(const struct snapshot *snapshot, const struct row *row)
+{
+	const char *dev = readable_cell(snapshot, row, "DEV");
+	const char *netns = row_netns_name(snapshot, row);
+
+	if (streq(dev, "*"))
+		return " on several devices";
+	return strf("%s%s", is_known(dev) ? strf(" on %s", dev) : "",
+		    is_known(netns) ? strf(" in %s", netns) : "");
+}
+
 static const char *heading_of(const char *column)
 {
 	enum column_type type = column_type(column);
@@ -86,14 +138,8 @@ void print_rows(FILE *out, const struct snapshot *snapshot,
 	for (size_t i = 0; i < shown->nr_columns; i++)
 		headings = strf("%s %s", headings, heading_of(shown->columns[i]));
 	grid = grid_new(headings);
-	for_each_row(row, table) {
-		for (size_t i = 0; i < shown->nr_columns; i++) {
-			const char *column = shown->columns[i];
-			const char *text = readable_cell(snapshot, row, column);
-
-			grid_add_coloured(grid, streq(column, "CLASS") ?
-					  class_colour(text) : COLOUR_NONE, text);
-		}
-	}
+	for_each_row(row, table)
+		for (size_t i = 0; i < shown->nr_columns; i++)
+			add_readable_cell(grid, snapshot, row, shown->columns[i]);
 	grid_print(grid, out);
 }

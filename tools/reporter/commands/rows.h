@@ -5,16 +5,27 @@
 
 #include <stdio.h>
 
+#include "commands/command.h"
 #include "model/netns.h"
-#include "output/text.h"
+#include "output/grid.h"
 
 void hide_noise(struct table *table);
 /* Moves the noise to the end, and keeps the order otherwise. */
 void noise_last(struct table *table);
 
+/* Turns what was typed for --by into columns, or refuses it. */
+void check_groups(struct options *options, const char *allowed);
+/* table_group(), keeping a namespace apart from its inode's past owners. */
+struct table *group_rows(struct table *table, const char *keys,
+			 const char *sums);
+
+/* " on eth0 in web", or as much of that as is known. */
+const char *place_words(const struct snapshot *snapshot, const struct row *row);
 /* A cell with its namespace named, its time in units, or its module added. */
 const char *readable_cell(const struct snapshot *snapshot,
 			  const struct row *row, const char *column);
+void add_readable_cell(struct grid *grid, const struct snapshot *snapshot,
+		       const struct row *row, const char *column);
 /* Those columns, aligned. No rows give no header either. */
 void print_rows(FILE *out, const struct snapshot *snapshot,
 		const struct table *table, const char *columns);

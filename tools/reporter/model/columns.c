@@ -2,18 +2,18 @@
 #include "model/columns.h"
 #include "model/map.h"
 
-static const char *const columns_of_type[] = {
-	[COLUMN_TEXT] =
-		"CLASS DATA DEV DST END ETHERTYPE EVENT GONE ICMP KIND "
-		"L4PROTO LINK LOCATION MODULE NAME PROTO REASON SKB SRC STACK "
-		"STAGE START ZONE",
-	[COLUMN_NUMBER] =
-		"AGE_MS BYTES CHAIN CPU DEPTH DEVID DPORT FROM_NS ID IFINDEX "
-		"IRQ LEN MAX_NS MORE NETNS NODE P50_NS P90_NS P99_NS PID SEQ "
-		"SPORT SUM_NS TO_NS VLAN WORK",
-	[COLUMN_COUNT] =
-		"COUNT ESTIMATE EXHAUSTED PACKETS POLLS REMOTE SAMPLES "
-		"TIME_NS",
+static const struct {
+	enum column_type type;
+	const char *columns;
+} known[] = {
+	{ COLUMN_TEXT, "CLASS REASON DEV GONE PROTO LOCATION MODULE STACK" },
+	{ COLUMN_TEXT, "L4PROTO SRC DST ICMP ETHERTYPE LINK DATA" },
+	{ COLUMN_TEXT, "STAGE KIND EVENT SKB NAME START END ZONE" },
+	{ COLUMN_NUMBER, "ID BYTES AGE_MS NETNS IFINDEX DEVID VLAN SPORT DPORT" },
+	{ COLUMN_NUMBER, "FROM_NS TO_NS P50_NS P90_NS P99_NS MAX_NS SUM_NS" },
+	{ COLUMN_NUMBER, "SEQ CHAIN CPU LEN WORK IRQ PID MORE DEPTH NODE" },
+	{ COLUMN_COUNT, "COUNT PACKETS ESTIMATE SAMPLES TIME_NS" },
+	{ COLUMN_COUNT, "POLLS EXHAUSTED REMOTE" },
 };
 
 static const char *const required[][2] = {
@@ -29,7 +29,7 @@ static const char *const required[][2] = {
 	{ "latency", "STAGE NETNS DEV ESTIMATE SAMPLES" },
 	{ "histograms", "STAGE NETNS DEV FROM_NS TO_NS ESTIMATE SAMPLES" },
 	{ "napi", "NETNS DEV POLLS WORK EXHAUSTED" },
-	{ "timeline", "CHAIN TIME_NS EVENT DEV" },
+	{ "timeline", "CHAIN KIND TIME_NS EVENT DEV" },
 	{ "iomem", "EVENT ESTIMATE DEPTH START END NAME" },
 	{ "numa", "EVENT NETNS DEV NODE ESTIMATE REMOTE" },
 };
@@ -40,10 +40,10 @@ enum column_type column_type(const char *column)
 	const char *list, *name;
 
 	if (!types.used)
-		for (size_t type = 0; type < ARRAY_SIZE(columns_of_type); type++)
-			for (list = columns_of_type[type];
-			     (name = next_word(&list));)
-				*map_slot(&types, name) = (void *)type;
+		for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+			for (list = known[i].columns; (name = next_word(&list));)
+				*map_slot(&types, name) =
+					(void *)(uintptr_t)known[i].type;
 	return (uintptr_t)map_get(&types, column);
 }
 

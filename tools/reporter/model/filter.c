@@ -59,7 +59,8 @@ static int resolve_netns(struct filter *filter, const struct snapshot *snapshot,
 	const struct row *row = find_name(live, typed);
 
 	if (!row && streq(typed, "host"))
-		row = table_find(live, "PID", "1");
+		row = table_find(live, "KIND", "host") ?:
+		      table_find(live, "PID", "1");
 	if (row) {
 		filter->netns = strf("%s", cell(row, "NETNS"));
 		filter->live_netns = true;

@@ -5,6 +5,10 @@
 
 #include "model/snapshot.h"
 
+/* In the order in which a packet meets them. */
+#define STAGES \
+	"rx_irq rx_softirq rx_poll rx_backlog rx_socket tx_qdisc tx_device"
+
 /* What a row of "latency" shares with its buckets. */
 #define HISTOGRAM_KEY "STAGE DEVID NETNS DEV"
 

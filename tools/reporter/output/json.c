@@ -70,7 +70,7 @@ void json_end(void)
 		putchar('\n');
 }
 
-static void put_literal(const char *key, const char *literal)
+void json_literal(const char *key, const char *literal)
 {
 	begin_member(key);
 	fputs_unlocked(literal, stdout);
@@ -78,7 +78,7 @@ static void put_literal(const char *key, const char *literal)
 
 void json_string(const char *key, const char *text)
 {
-	put_literal(key, text ? "" : "null");
+	json_literal(key, text ? "" : "null");
 	if (text)
 		put_quoted(text);
 }
@@ -91,13 +91,13 @@ void json_u64(const char *key, uint64_t value)
 
 void json_double(const char *key, double value)
 {
-	put_literal(key, __builtin_isfinite(value) ? strf("%.6g", value) :
-						     "null");
+	json_literal(key, __builtin_isfinite(value) ? strf("%.6g", value) :
+						      "null");
 }
 
 void json_bool(const char *key, bool value)
 {
-	put_literal(key, value ? "true" : "false");
+	json_literal(key, value ? "true" : "false");
 }
 
 void json_text(const char *key, const char *cell)
@@ -113,7 +113,21 @@ void json_number(const char *key, const char *cell)
 		cell = "null";
 	while (cell[0] == '0' && cell[1])
 		cell++;
-	put_literal(key, cell);
+	json_literal(key, cell);
+}
+
+static void json_netns_name(const struct snapshot *snapshot,
+			    const struct row *row)
+{
+	json_text("netns_name", cell_is(row, "NETNS", "*") ? "*" :
+		  cell(row_netns(snapshot, row), "NAME"));
+}
+
+void json_place(const struct snapshot *snapshot, const struct row *row)
+{
+	json_number("netns", cell(row, "NETNS"));
+	json_netns_name(snapshot, row);
+	json_text("dev", cell(row, "DEV"));
 }
 
 void json_cells(const struct snapshot *snapshot, const struct row *row,
@@ -135,9 +149,7 @@ void json_cells(const struct snapshot *snapshot, const struct row *row,
 		else if (type == COLUMN_TEXT)
 			json_text(key, row->cells[i]);
 		if (streq(column, "NETNS"))
-			json_text("netns_name",
-				  streq(row->cells[i], "*") ? "*" :
-				  cell(row_netns(snapshot, row), "NAME"));
+			json_netns_name(snapshot, row);
 	}
 }
 

@@ -18,6 +18,8 @@ void json_string(const char *key, const char *text);
 void json_u64(const char *key, uint64_t value);
 void json_double(const char *key, double value);
 void json_bool(const char *key, bool value);
+/* @literal is valid JSON already. */
+void json_literal(const char *key, const char *literal);
 /* A cell as a string, with "-" as null. */
 void json_text(const char *key, const char *cell);
 /* A cell as a number, or null if it is none. */
@@ -30,6 +32,8 @@ void json_number(const char *key, const char *cell);
  */
 void json_cells(const struct snapshot *snapshot, const struct row *row,
 		const char *numbers, const char *strings);
+/* netns, netns_name and dev, from a row that may be NULL. */
+void json_place(const struct snapshot *snapshot, const struct row *row);
 /* An array with such an object for each row of one of the module's tables. */
 void json_table(const char *key, const struct snapshot *snapshot,
 		const struct table *table);

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands/frame.h"
+#include "commands/rows.h"
+#include "output/grid.h"
+#include "output/json.h"
+
+#define GROUPS	"CLASS REASON NETNS DEV VLAN L4PROTO SRC SPORT DST DPORT ICMP"
+
+static void check_flows(struct options *options)
+{
+	if (options->by)
+		check_groups(options, GROUPS);
+}
+
+static struct table *flows_to_show(struct snapshot *snapshot,
+				   const struct options *options)
+{
+	struct table *flows = snapshot_table(snapshot, "flows");
+
+	if (!options->all)
+		hide_noise(flows);
+	if (options->by)
+		flows = group_rows(flows, options->by, "ESTIMATE SAMPLES AGE_MS");
+	table_sort(flows, "-ESTIMATE");
+	noise_last(flows);
+	return flows;
+}
+
+static const char *endpoint(const char *address, const char *port)
+{
+	if (!is_known(port))
+		return address;
+	return strf(strchr(address, ':') ? "[%s]:%s" : "%s:%s", address, port);
+}
+
+static const char *flow_words(const struct row *row)
+{
+	const char *text = cell(row, "L4PROTO");
+
+	if (!is_known(text) && !is_known(cell(row, "SRC")))
+		text = "unknown";
+	else
+		text = strf("%s %s > %s", text,
+			    endpoint(cell(row, "SRC"), cell(row, "SPORT")),
+			    endpoint(cell(row, "DST"), cell(row, "DPORT")));
+	if (is_known(cell(row, "ICMP")))
+		text = strf("%s type %s", text, cell(row, "ICMP"));
+	if (is_known(cell(row, "VLAN")))
+		text = strf("%s vlan %s", text, cell(row, "VLAN"));
+	return text;
+}
+
+static void print_each_flow(const struct snapshot *snapshot,
+			    const struct table *flows)
+{
+	struct grid *grid = grid_new("ESTIMATE> SAMPLES> LAST> REASON NETNS DEV FLOW");
+
+	for_each_row(row, flows) {
+		const char *class = cell(row, "CLASS");
+		const char *reason = cell(row, "REASON");
+
+		grid_add(grid, cell(row, "ESTIMATE"));
+		grid_add(grid, cell(row, "SAMPLES"));
+		grid_add(grid, readable_cell(snapshot, row, "AGE_MS"));
+		grid_add_coloured(grid, class_colour(class),
+				  is_known(reason) ? reason : strf("(%s)", class));
+		grid_add(grid, readable_cell(snapshot, row, "NETNS"));
+		grid_add(grid, readable_cell(snapshot, row, "DEV"));
+		grid_add(grid, flow_words(row));
+	}
+	grid_print(grid, stdout);
+}
+
+static void print_flows(struct snapshot *snapshot, const struct options *options)
+{
+	struct table *flows = flows_to_show(snapshot, options);
+
+	if (!flows->nr_rows)
+		printf("No dropped flows %s.\n", scope_words(snapshot));
+	else if (options->by)
+		print_rows(stdout, snapshot, flows,
+			   strf("ESTIMATE SAMPLES AGE_MS %s", options->by));
+	else
+		print_each_flow(snapshot, flows);
+	print_match_note(stdout, snapshot);
+}
+
+static void json_flows(struct snapshot *snapshot, const struct options *options)
+{
+	json_table("flows", snapshot, flows_to_show(snapshot, options));
+}
+
+const struct command flows_command = {
+	.name = "flows",
+	.summary = "whose packets were dropped: addresses and ports",
+	.usage = "[--all] [--by COLUMNS]",
+	.help = "The heaviest dropped flows. In a flood only some drops are looked at: SAMPLES is how\n"
+		"many, and ESTIMATE is the total that they stand for.\n\n"
+		"  -a, --all         show noise too\n"
+		"  --by COLUMNS      group by class, reason, netns, dev, vlan, l4proto, src, sport,\n"
+		"                    dst, dport or icmp\n\n"
+		"Examples:\n"
+		"  netdropmon flows --netns web\n"
+		"  netdropmon flows --by src,dport\n",
+	.options = "all by",
+	.tables = "flows",
+	.losses = "flows",
+	.check = check_flows,
+	.print = print_flows,
+	.print_json = json_flows,
+};

@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Prometheus text. No counter may fall within an epoch, so each is a sum that
+ * folding leaves alone, or belongs to one live device.
+ */
+#include "commands/frame.h"
+#include "commands/rows.h"
+#include "model/file.h"
+#include "model/histogram.h"
+#include "output/json.h"
+
+#define CLASSES			"loss policy stray noise"
+#define MAX_DEVICE_SERIES	256
+/* Powers of 4 from about 1 us to 69 s, each an edge of the module's buckets. */
+#define NR_EDGES		14
+#define EDGE_NS(i)		(1024ULL << 2 * (i))
+
+#define LABELS(...)	((const char *const[]){ __VA_ARGS__, NULL })
+
+struct exporter {
+	FILE *out;		/* NULL for JSON */
+	const struct snapshot *snapshot;
+	const char *family;
+	size_t omitted;
+};
+
+static void family(struct exporter *to, const char *name, const char *type,
+		   const char *help)
+{
+	to->family = strf("netdropmon_%s", name);
+	if (to->out)
+		fprintf(to->out, "# HELP %s %s\n# TYPE %s %s\n", to->family, help,
+			to->family, type);
+}
+
+static void print_labels(FILE *out, const char *const *labels)
+{
+	for (size_t i = 0; labels && labels[i]; i += 2) {
+		fprintf(out, "%c%s=\"", i ? ',' : '{', labels[i]);
+		for (const char *at = labels[i + 1]; *at; at++) {
+			if (*at == '"' || *at == '\\')
+				fputc('\\', out);
+			fputc(*at, out);
+		}
+		fputs(labels[i + 2] ? "\"" : "\"}", out);
+	}
+}
+
+/* @labels are names and cells in turn, or NULL. */
+static void sample(const struct exporter *to, const char *suffix,
+		   const char *const *labels, const char *value)
+{
+	if (to->out) {
+		fprintf(to->out, "%s%s", to->family, suffix);
+		print_labels(to->out, labels);
+		fprintf(to->out, " %s\n", value);
+		return;
+	}
+	json_object(NULL);
+	json_string("name", strf("%s%s", to->family, suffix));
+	json_object("labels");
+	for (; labels && *labels; labels += 2)
+		json_string(labels[0], labels[1]);
+	json_end();
+	json_literal("value", streq(value, "NaN") ? "null" : value);
+	json_end();
+}
+
+static const char *whole(uint64_t value)
+{
+	return strf("%" PRIu64, value);
+}
+
+static const char *seconds(uint64_t ns)
+{
+	return strf("%" PRIu64 ".%09" PRIu64, (uint64_t)(ns / NS_PER_SEC),
+		    (uint64_t)(ns % NS_PER_SEC));
+}
+
+/* The module gives up on a sum that passes 2^64 ns. */
+static const char *summed_seconds(const struct row *row)
+{
+	if (row && !is_known(cell(row, "SUM_NS")))
+		return "NaN";
+	return seconds(cell_u64(row, "SUM_NS"));
+}
+
+static struct table *table_of(const struct exporter *to, const char *name)
+{
+	return snapshot_table(to->snapshot, name);
+}
+
+static void export_reasons(struct exporter *to, const char *name,
+			   const char *column, const char *help)
+{
+	struct table *sums = table_group(table_of(to, "totals"), "CLASS REASON",
+					 column);
+
+	family(to, name, "counter", help);
+	table_sort(sums, "CLASS REASON");
+	for_each_row(row, sums)
+		sample(to, "", LABELS("class", cell(row, "CLASS"),
+				      "reason", cell(row, "REASON")),
+		       whole(cell_u64(row, column)));
+}
+
+static void export_totals(struct exporter *to)
+{
+	struct table *sums = table_group(table_of(to, "totals"), "CLASS", "COUNT");
+	const char *classes = CLASSES, *class;
+
+	/* rate() misses a series' first value, so these exist from the start. */
+	family(to, "class_drops_total", "counter", "Drops, by class.");
+	while ((class = next_word(&classes)))
+		sample(to, "", LABELS("class", class),
+		       whole(cell_u64(table_find(sums, "CLASS", class), "COUNT")));
+	export_reasons(to, "drops_total", "COUNT", "Drops, by class and reason.");
+	export_reasons(to, "dropped_packets_total", "PACKETS",
+		       "Dropped packets, with each GSO segment counted.");
+	export_reasons(to, "dropped_bytes_total", "BYTES", "Dropped bytes.");
+}
+
+/* The rows of a device that is gone may fold at any time, one by one. */
+static bool is_of_live_device(const struct row *row, const void *unused)
+{
+	return is_known(cell(row, "DEVID")) && !is_known(cell(row, "GONE")) &&
+	       !cell_is(row, "CLASS", "noise");
+}
+
+/* At most MAX_DEVICE_SERIES sums, each of one live device, first by @order. */
+static struct table *device_series(struct exporter *to, const char *table,
+				   const char *keys, const char *sums,
+				   const char *order)
+{
+	struct table *series;
+
+	series = table_group(table_of(to, table),
+			     strf("NETNS DEV DEVID GONE %s", keys), sums);
+	table_keep(series, is_of_live_device, NULL);
+	table_sort(series, order);
+	if (series->nr_rows > MAX_DEVICE_SERIES) {
+		to->omitted += series->nr_rows - MAX_DEVICE_SERIES;
+		series->nr_rows = MAX_DEVICE_SERIES;
+	}
+	table_sort(series, strf("DEVID %s", keys));
+	return series;
+}
+
+/* With devid, a new device of the same name is a new series, not a fall. */
+#define DEVICE_LABELS(to, row) \
+	"netns", row_netns_name((to)->snapshot, row), "dev", cell(row, "DEV"), \
+	"devid", cell(row, "DEVID")
+
+static void export_devices(struct exporter *to)
+{
+	struct table *series;
+
+	series = device_series(to, "drops", "CLASS REASON", "COUNT AGE_MS",
+			       "AGE_MS -COUNT");
+	family(to, "device_drops_total", "counter",
+	       "Drops other than noise, on the live devices that dropped last.");
+	for_each_row(row, series)
+		sample(to, "", LABELS(DEVICE_LABELS(to, row),
+				      "class", cell(row, "CLASS"),
+				      "reason", cell(row, "REASON")),
+		       whole(cell_u64(row, "COUNT")));
+
+	series = device_series(to, "latency", "STAGE", "ESTIMATE SUM_NS",
+			       "-SUM_NS");
+	family(to, "device_latency_seconds", "summary",
+	       "Estimated waits, on the live devices that waited most.");
+	for_each_row(row, series) {
+		const char *const *labels = LABELS(DEVICE_LABELS(to, row),
+						   "stage", cell(row, "STAGE"));
+
+		sample(to, "_sum", labels, summed_seconds(row));
+		sample(to, "_count", labels, whole(cell_u64(row, "ESTIMATE")));
+	}
+	family(to, "device_series_omitted", "gauge",
+	       "Rows of devices that were left out, to bound the series.");
+	sample(to, "", NULL, whole(to->omitted));
+}
+
+static void export_stage(struct exporter *to, const char *stage,
+			 const struct table *buckets, const struct row *sum)
+{
+	const char *total = whole(cell_u64(sum, "ESTIMATE"));
+
+	for (int i = 0; i < NR_EDGES; i++) {
+		uint64_t count = 0;
+
+		for_each_row(row, buckets)
+			if (cell_is(row, "STAGE", stage) &&
+			    cell_u64(row, "TO_NS") - 1 < EDGE_NS(i))
+				count = add_u64(count, cell_u64(row, "ESTIMATE"));
+		sample(to, "_bucket",
+		       LABELS("stage", stage, "le", seconds(EDGE_NS(i))),
+		       whole(count));
+	}
+	sample(to, "_bucket", LABELS("stage", stage, "le", "+Inf"), total);
+	sample(to, "_sum", LABELS("stage", stage), summed_seconds(sum));
+	sample(to, "_count", LABELS("stage", stage), total);
+}
+
+static void export_latency(struct exporter *to)
+{
+	const char *stages = STAGES, *stage;
+	struct table *buckets, *sums;
+
+	buckets = table_group(table_of(to, "histograms"), "STAGE TO_NS",
+			      "ESTIMATE SUM_NS");
+	sums = table_group(buckets, "STAGE", "ESTIMATE SUM_NS");
+	family(to, "latency_seconds", "histogram",
+	       "Estimated waits of packets, by stage.");
+	while ((stage = next_word(&stages)))
+		export_stage(to, stage, buckets, table_find(sums, "STAGE", stage));
+}
+
+static void export_napi(struct exporter *to)
+{
+	static const char *const counters[][3] = {
+		{ "napi_polls_total", "POLLS", "NAPI polls." },
+		{ "napi_work_total", "WORK", "Packets that NAPI polls handled." },
+		{ "napi_exhausted_total", "EXHAUSTED",
+		  "NAPI polls that used their whole budget." },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
+		family(to, counters[i][0], "counter", counters[i][2]);
+		sample(to, "", NULL,
+		       whole(table_sum(table_of(to, "napi"), counters[i][1])));
+	}
+}
+
+static void export_buffers(struct exporter *to, const char *name,
+			   const char *column, const char *help)
+{
+	struct table *sums = table_group(table_of(to, "numa"), "EVENT", column);
+	const char *events = "drop rx tx", *event;
+
+	family(to, name, "counter", help);
+	while ((event = next_word(&events)))
+		sample(to, "", LABELS("event", event),
+		       whole(cell_u64(table_find(sums, "EVENT", event), column)));
+}
+
+static void export_causes(struct exporter *to, const char *name,
+			  const char *prefix, const char *help)
+{
+	struct table *status = table_of(to, "status");
+
+	family(to, name, "counter", help);
+	for_each_row(row, status)
+		if (starts_with(cell(row, "KEY"), prefix))
+			sample(to, "",
+			       LABELS("cause", cell(row, "KEY") + strlen(prefix)),
+			       whole(cell_u64(row, "VALUE")));
+}
+
+static void export_health(struct exporter *to)
+{
+	const struct snapshot *snapshot = to->snapshot;
+
+	export_causes(to, "lost_entries_total", "lost_",
+		      "Detail that the module could not record, by cause.");
+	export_causes(to, "entries_total", "total_",
+		      "What netdropmon_lost_entries_total is a share of.");
+	family(to, "memory_bytes", "gauge", "Memory that the module holds.");
+	sample(to, "", NULL,
+	       whole(snapshot_u64(snapshot, "status", "memory_bytes")));
+	family(to, "snapshot_timestamp_seconds", "gauge",
+	       "When these metrics were read from the module.");
+	sample(to, "", NULL,
+	       seconds(snapshot_u64(snapshot, "host", "realtime_ns")));
+	family(to, "info", "gauge", "The module's version.");
+	sample(to, "",
+	       LABELS("version", snapshot_value(snapshot, "status", "version")),
+	       "1");
+}
+
+static void export_all(FILE *out, const void *snapshot)
+{
+	struct exporter to = { out, snapshot };
+
+	export_totals(&to);
+	export_latency(&to);
+	export_devices(&to);
+	export_napi(&to);
+	export_buffers(&to, "buffers_total", "ESTIMATE",
+		       "Estimated packet buffers, by event.");
+	export_buffers(&to, "remote_buffers_total", "REMOTE",
+		       "Estimated buffers that a CPU of another node handled.");
+	export_health(&to);
+}
+
+static void check_metrics(struct options *options)
+{
+	if (options->output && options->json)
+		bad_usage(options, "--output cannot go with -j");
+	options->for_programs = true;
+}
+
+static void print_metrics(struct snapshot *snapshot,
+			  const struct options *options)
+{
+	file_replace(options->output ?: "-", 0644, export_all, snapshot);
+}
+
+static void json_metrics(struct snapshot *snapshot,
+			 const struct options *options)
+{
+	json_array("metrics");
+	export_all(NULL, snapshot);
+	json_end();
+}
+
+const struct command metrics_command = {
+	.name = "metrics",
+	.summary = "Prometheus text, for node_exporter",
+	.usage = "[--output FILE]",
+	.help = "Drops, latency and the module's health in Prometheus' text format.\n"
+		"netdropmon-metrics.timer runs this for node_exporter's textfile collector.\n\n"
+		"  -o, --output FILE replace FILE atomically, with mode 0644\n\n"
+		"Examples:\n"
+		"  netdropmon metrics | grep 'class=\"loss\"'\n"
+		"  netdropmon metrics --output /var/lib/prometheus/node-exporter/netdropmon.prom\n",
+	.options = "output",
+	.tables = "totals latency histograms napi numa",
+	.check = check_metrics,
+	.print = print_metrics,
+	.print_json = json_metrics,
+};

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "commands/frame.h"
+#include "commands/rows.h"
+#include "model/file.h"
+#include "output/json.h"
+#include "output/pcapng.h"
+
+struct capture {
+	const struct snapshot *snapshot;
+	struct table *packets;
+	struct map drops;	/* by ID */
+};
+
+static void check_pcap(struct options *options)
+{
+	if (!options->output == !options->json)
+		bad_usage(options, "pcap needs either -w FILE or -j");
+	if (options->output && streq(options->output, "-") &&
+	    isatty(STDOUT_FILENO))
+		bad_usage(options, "a capture is not for a terminal; pipe it to tcpdump -nr -");
+	options->for_programs = true;
+}
+
+static const struct row *drop_of(const struct capture *capture,
+				 const struct row *packet)
+{
+	return map_get(&capture->drops, cell(packet, "ID"));
+}
+
+static bool is_signal(const struct row *packet, const void *capture)
+{
+	return !cell_is(drop_of(capture, packet), "CLASS", "noise");
+}
+
+static void open_capture(struct capture *capture, struct snapshot *snapshot,
+			 const struct options *options)
+{
+	*capture = (struct capture){
+		.snapshot = snapshot,
+		.packets = snapshot_table(snapshot, "packets"),
+	};
+	table_index(snapshot_table(snapshot, "drops"), "ID", &capture->drops);
+	if (!options->all)
+		table_keep(capture->packets, is_signal, capture);
+	table_sort(capture->packets, "TIME_NS");
+}
+
+static const char *comment_of(const struct snapshot *snapshot,
+			      const struct row *drop)
+{
+	const char *reason = cell(drop, "REASON");
+
+	if (!drop)
+		return "dropped; its row has since been folded";
+	return strf("%s (%s) at %s%s", is_known(reason) ? reason : "dropped",
+		    cell(drop, "CLASS"), readable_cell(snapshot, drop, "LOCATION"),
+		    place_words(snapshot, drop));
+}
+
+static void decode_data(struct packet *packet, const char *hex)
+{
+	size_t len = strspn(hex, "0123456789abcdefABCDEF") / 2;
+	uint8_t *data = arena_alloc(&scratch, len);
+
+	for (size_t i = 0; i < len; i++, hex += 2)
+		data[i] = strtoul((char[]){ hex[0], hex[1], '\0' }, NULL, 16);
+	packet->data = data;
+	packet->captured = len;
+}
+
+static void print_capture(FILE *out, const void *context)
+{
+	const struct capture *capture = context;
+	const struct snapshot *snapshot = capture->snapshot;
+	uint64_t boot_ns = snapshot_u64(snapshot, "host", "realtime_ns") -
+			   snapshot_u64(snapshot, "host", "monotonic_ns");
+
+	pcapng_begin(out);
+	for_each_row(row, capture->packets) {
+		struct packet packet = {
+			.time_ns = boot_ns + cell_u64(row, "TIME_NS"),
+			.len = cell_u64(row, "LEN"),
+			.ethertype = strtoul(cell(row, "ETHERTYPE"), NULL, 16),
+			.has_ethernet = cell_is(row, "LINK", "ether"),
+			.comment = comment_of(snapshot, drop_of(capture, row)),
+		};
+
+		decode_data(&packet, cell(row, "DATA"));
+		pcapng_add(out, &packet);
+	}
+}
+
+static const char *why_empty(const struct snapshot *snapshot)
+{
+	if (streq(snapshot_value(snapshot, "parameters", "snaplen"), "0"))
+		return "snaplen is 0; to keep packets: echo 128 >/sys/module/netdropmon/parameters/snaplen";
+	if (!snapshot_has(snapshot, "packets"))
+		return "a saved file has packets only from save --payloads";
+	return strf("none was kept %s", scope_words(snapshot));
+}
+
+static void write_pcap(struct snapshot *snapshot, const struct options *options)
+{
+	struct capture capture;
+
+	open_capture(&capture, snapshot, options);
+	file_replace(options->output, 0600, print_capture, &capture);
+	if (!capture.packets->nr_rows)
+		complain("the capture has no packets: %s", why_empty(snapshot));
+	print_match_note(stderr, snapshot);
+	map_free(&capture.drops);
+}
+
+static void json_pcap(struct snapshot *snapshot, const struct options *options)
+{
+	struct capture capture;
+
+	open_capture(&capture, snapshot, options);
+	json_array("packets");
+	for_each_row(row, capture.packets) {
+		const struct row *drop = drop_of(&capture, row);
+
+		json_object(NULL);
+		json_cells(snapshot, row, NULL, NULL);
+		json_text("class", cell(drop, "CLASS"));
+		json_text("reason", cell(drop, "REASON"));
+		json_text("location", cell(drop, "LOCATION"));
+		json_place(snapshot, drop);
+		json_end();
+	}
+	json_end();
+	map_free(&capture.drops);
+}
+
+const struct command pcap_command = {
+	.name = "pcap",
+	.summary = "the latest dropped packets, for tcpdump or Wireshark",
+	.usage = "-w FILE [--all]",
+	.help = "Writes the latest dropped packets as pcapng, with each one's reason, location and\n"
+		"device in its comment. The module keeps packets only while snaplen is set.\n\n"
+		"  -w, --write FILE  the capture, with mode 0600; - is stdout\n"
+		"  -a, --all         include noise\n\n"
+		"Examples:\n"
+		"  echo 128 >/sys/module/netdropmon/parameters/snaplen\n"
+		"  netdropmon pcap -w - | tcpdump -nr -\n",
+	.options = "write output all",
+	.tables = "packets",
+	.check = check_pcap,
+	.print = write_pcap,
+	.print_json = json_pcap,
+};
