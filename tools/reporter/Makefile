@@ -35,9 +35,22 @@ sanitized:
 	$(MAKE) BUILD=build/sanitized PROGRAM=build/sanitized/netdropmon \
 		CFLAGS='-g -O1 -fasynchronous-unwind-tables -fsanitize=address,undefined -fno-sanitize-recover=all'
 
+check: $(PROGRAM) sanitized
+	@tests/run $(TESTS)
+
+install: $(PROGRAM)
+	install -D -m 755 $(PROGRAM) $(DESTDIR)$(BINDIR)/netdropmon
+	install -D -m 644 ../../Documentation/netdropmon.8 $(DESTDIR)$(MANDIR)/man8/netdropmon.8
+	install -D -m 644 completion/netdropmon.bash $(DESTDIR)$(BASHCOMPDIR)/netdropmon
+	install -D -m 644 completion/netdropmon.zsh $(DESTDIR)$(ZSHCOMPDIR)/_netdropmon
+
+uninstall:
+	rm -f $(DESTDIR)$(BINDIR)/netdropmon $(DESTDIR)$(MANDIR)/man8/netdropmon.8 \
+		$(DESTDIR)$(BASHCOMPDIR)/netdropmon $(DESTDIR)$(ZSHCOMPDIR)/_netdropmon
+
 clean:
 	rm -rf build netdropmon
 
 -include $(OBJECTS:.o=.d)
 
-.PHONY: all sanitized clean
+.PHONY: all sanitized check install uninstall clean

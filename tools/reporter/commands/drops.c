@@ -119,10 +119,12 @@ const struct command drops_command = {
 	.name = "drops",
 	.summary = "how many packets were dropped, where and why (the default)",
 	.usage = "[--all] [--by COLUMNS] [--format perf]",
-	.help = "Exact counts of dropped packets. CLASS is loss (wanted traffic was lost), policy\n"
-		"(configuration refused it), stray (nobody here wanted it) or noise (nothing was lost).\n\n"
+	.help = "Exact counts of dropped packets. CLASS is loss (wanted traffic was lost),\n"
+		"policy (configuration refused it), stray (nobody here wanted it) or noise\n"
+		"(nothing was lost).\n\n"
 		"  -a, --all         show noise too\n"
-		"  --by COLUMNS      group by class, reason, netns, ifindex, dev, proto, location or module\n"
+		"  --by COLUMNS      group by class, reason, netns, ifindex, dev, proto,\n"
+		"                    location or module\n"
 		"  --format perf     as perf's net_dropmonitor prints it\n\n"
 		"Examples:\n"
 		"  netdropmon drops --by netns,reason\n"

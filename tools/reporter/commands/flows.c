@@ -94,11 +94,11 @@ const struct command flows_command = {
 	.name = "flows",
 	.summary = "whose packets were dropped: addresses and ports",
 	.usage = "[--all] [--by COLUMNS]",
-	.help = "The heaviest dropped flows. In a flood only some drops are looked at: SAMPLES is how\n"
-		"many, and ESTIMATE is the total that they stand for.\n\n"
+	.help = "The heaviest dropped flows. In a flood only some drops are looked at:\n"
+		"SAMPLES is how many, and ESTIMATE is the total that they stand for.\n\n"
 		"  -a, --all         show noise too\n"
-		"  --by COLUMNS      group by class, reason, netns, dev, vlan, l4proto, src, sport,\n"
-		"                    dst, dport or icmp\n\n"
+		"  --by COLUMNS      group by class, reason, netns, dev, vlan, l4proto, src,\n"
+		"                    sport, dst, dport or icmp\n\n"
 		"Examples:\n"
 		"  netdropmon flows --netns web\n"
 		"  netdropmon flows --by src,dport\n",

@@ -115,7 +115,7 @@ void print_match_note(FILE *out, const struct snapshot *snapshot)
 void print_latency_note(const struct snapshot *snapshot)
 {
 	if (has_word("0 N", snapshot_value(snapshot, "parameters", "latency")))
-		puts("Timing is off; to turn it on: echo 1 >/sys/module/netdropmon/parameters/latency");
+		puts("Timing is off; turn it on with: echo 1 >" PARAMETERS "latency");
 }
 
 static void print_footer(FILE *out, const struct snapshot *snapshot,

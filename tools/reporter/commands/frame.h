@@ -7,6 +7,7 @@
 
 #include "commands/command.h"
 
+#define PARAMETERS "/sys/module/netdropmon/parameters/"
 #define LATENCY_LOSSES \
 	"latency_rows tracker_full tracker_expired tracker_unmatched segmented deferred_free nmi"
 

@@ -98,7 +98,7 @@ static const char *remote_sentence(const struct snapshot *snapshot,
 		    cell(row, "EVENT"), place_words(snapshot, row),
 		    percent(cell_u64(row, "REMOTE"), cell_u64(row, "ESTIMATE")),
 		    cell_is(row, "EVENT", "tx") ?
-		    "where the senders run (numactl), and for forwarded traffic at interrupt affinity and RPS" :
+		    "where the senders run or, on a router, at interrupt affinity and RPS" :
 		    "its interrupt affinity (/proc/irq/*/smp_affinity_list) and RPS (rps_cpus of its queues)");
 }
 
@@ -159,9 +159,10 @@ static void json_mem(struct snapshot *snapshot, const struct options *options)
 const struct command mem_command = {
 	.name = "mem",
 	.summary = "which physical memory and NUMA node holds the packets",
-	.help = "For dropped, received and sent packets: the ranges of /proc/iomem that held their\n"
-		"buffers, as perf's mem-phys-addr draws them. Then each device's buffers by NUMA node;\n"
-		"REMOTE counts those that a CPU of another node handled.\n\n"
+	.help = "For dropped, received and sent packets: the ranges of /proc/iomem that held\n"
+		"their buffers, as perf's mem-phys-addr draws them. Then each device's\n"
+		"buffers by NUMA node; REMOTE counts those that a CPU of another node\n"
+		"handled.\n\n"
 		"Examples:\n"
 		"  netdropmon mem\n"
 		"  netdropmon mem --dev eth0 -- sleep 10\n",

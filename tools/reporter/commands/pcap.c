@@ -96,7 +96,7 @@ static void print_capture(FILE *out, const void *context)
 static const char *why_empty(const struct snapshot *snapshot)
 {
 	if (streq(snapshot_value(snapshot, "parameters", "snaplen"), "0"))
-		return "snaplen is 0; to keep packets: echo 128 >/sys/module/netdropmon/parameters/snaplen";
+		return "snaplen is 0; set it with: echo 128 >" PARAMETERS "snaplen";
 	if (!snapshot_has(snapshot, "packets"))
 		return "a saved file has packets only from save --payloads";
 	return strf("none was kept %s", scope_words(snapshot));
@@ -139,8 +139,9 @@ const struct command pcap_command = {
 	.name = "pcap",
 	.summary = "the latest dropped packets, for tcpdump or Wireshark",
 	.usage = "-w FILE [--all]",
-	.help = "Writes the latest dropped packets as pcapng, with each one's reason, location and\n"
-		"device in its comment. The module keeps packets only while snaplen is set.\n\n"
+	.help = "Writes the latest dropped packets as pcapng, with each one's reason,\n"
+		"location and device in its comment. The module keeps packets only while\n"
+		"snaplen is set.\n\n"
 		"  -w, --write FILE  the capture, with mode 0600; - is stdout\n"
 		"  -a, --all         include noise\n\n"
 		"Examples:\n"

@@ -35,7 +35,8 @@ const struct command save_command = {
 	.summary = "everything in one text file, to read later or elsewhere",
 	.usage = "FILE [--payloads]",
 	.help = "Writes the counts, the names and the evidence for why to FILE, atomically\n"
-		"and with mode 0600; - is stdout. Every report reads it with -i, on any machine.\n\n"
+		"and with mode 0600; - is stdout. Every report reads it with -i, on any\n"
+		"machine.\n\n"
 		"  --payloads        include the captured packets, which may be private\n\n"
 		"Examples:\n"
 		"  netdropmon save incident.txt\n"

@@ -119,7 +119,8 @@ const struct command stacks_command = {
 	.name = "stacks",
 	.summary = "by which path through the kernel they were dropped",
 	.usage = "[--all] [--folded]",
-	.help = "The call paths of drops, heaviest first, from the function that dropped to its callers.\n\n"
+	.help = "The call paths of drops, heaviest first, from the function that dropped to\n"
+		"its callers.\n\n"
 		"  -a, --all         show noise too\n"
 		"  --folded          one line for each path, as flame graphs take them\n\n"
 		"Examples:\n"

@@ -81,7 +81,8 @@ const struct command status_command = {
 	.name = "status",
 	.summary = "the module's health, and what it could not record",
 	.help = "The module's state and parameters. Then, for each way in which it can lose\n"
-		"detail: how much was lost, of what total, and the parameter that would cure it.\n\n"
+		"detail: how much was lost, of what total, and the parameter that would cure\n"
+		"it.\n\n"
 		"Examples:\n"
 		"  netdropmon status\n"
 		"  netdropmon status -j | jq .status.memory_bytes\n",

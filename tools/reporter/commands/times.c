@@ -295,10 +295,9 @@ static void print_times(struct snapshot *snapshot, const struct options *options
 	struct chain chain = {};
 
 	if (!timeline->nr_rows)
-		print_wrapped("", 0,
-			      strf("No chains %s. The module keeps those that take at least slow_us, which is %s.",
-				   scope_words(snapshot),
-				   snapshot_value(snapshot, "parameters", "slow_us")));
+		printf("No chain took longer than slow_us (%s) %s.\n",
+		       snapshot_value(snapshot, "parameters", "slow_us"),
+		       scope_words(snapshot));
 	while (next_chain(timeline, &chain))
 		if (cell_is(chain.events[0], "KIND", "rx"))
 			print_receive(snapshot, &chain);
@@ -350,8 +349,8 @@ const struct command times_command = {
 	.name = "times",
 	.summary = "the slowest recent packets, event by event",
 	.usage = "[rx] [tx] [dev=NAME] [debug]",
-	.help = "The chains that took at least slow_us, as perf's netdev-times draws them: a tree for\n"
-		"each receive softirq, and a table of transmits.\n\n"
+	.help = "The chains that took at least slow_us, as perf's netdev-times draws them: a\n"
+		"tree for each receive softirq, and a table of transmits.\n\n"
 		"  rx, tx            only that direction\n"
 		"  dev=NAME          only devices and interrupts with NAME in their name\n"
 		"  debug             add what remains in, and overflowed from, each buffer\n\n"
