@@ -121,6 +121,14 @@ in_userland() {
 # built_module SERIES: the folder in which "build" leaves the module.
 built_module() { echo "$work/module/$1"; }
 
+# The programs of an arm64 guest, and the libraries to link against. They are
+# of this machine's release, to match the libc of its cross compiler.
+arm64_userland() {
+	"$vm/userland" arm64 "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" \
+		arm64 ethtool iproute2 iputils-ping jq kmod libmnl-dev \
+		libsmartcols-dev netbase nftables procps tcpdump
+}
+
 # copy_module DIR: mirror the module's source there. Only files that differ
 # are touched, and kbuild's output stays, so the next build is incremental.
 copy_module() {
