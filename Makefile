@@ -2,10 +2,13 @@
 # Objects and flags are in Kbuild: DKMS calls kbuild without this file.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
 KERNEL ?= 6.12
+export DESTDIR PREFIX
 
 .PHONY: all module reporter headers clean html help
-.PHONY: demo shell lint kunit selftest test
+.PHONY: install install-module install-tools uninstall dist deb
+.PHONY: demo shell lint kunit selftest test test-all
 
 all: module reporter
 
@@ -25,7 +28,25 @@ clean:
 	if [ -e $(KDIR)/Makefile ]; then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
 	$(MAKE) -C tools/reporter clean
 	$(MAKE) -C selftests clean
-	$(RM) -r Documentation/output
+	$(RM) -r Documentation/output dist
+
+# The reporter is built first, so that its failure leaves nothing installed.
+install: reporter
+	$(MAKE) install-module
+	$(MAKE) install-tools
+
+install-module:
+	@tools/packaging/module install '$(KDIR)'
+
+install-tools:
+	$(MAKE) -C tools/reporter install
+
+uninstall:
+	@tools/packaging/module uninstall
+	$(MAKE) -C tools/reporter uninstall
+
+dist deb:
+	@tools/packaging/$@
 
 demo:
 	@tools/vm/demo $(KERNEL)
@@ -45,13 +66,17 @@ selftest:
 	@tools/ci/setup
 	@tools/ci/selftest $(if $(TESTS),-v) $(KERNEL) $(TESTS)
 
-test:
-	@tools/ci/test
+test test-all:
+	@tools/ci/$@
 
 define HELP
 make            build the module (for KDIR=, or this kernel) and the reporter
 make html       build the manual in Documentation/output
 make clean      remove what was built
+make install    install the module through DKMS, and the reporter (PREFIX=, DESTDIR=)
+make uninstall  remove them
+make dist       pack a release into dist/
+make deb        build the Debian packages into dist/
 
 These install the Debian packages that they need. The module runs in a guest,
 under emulation unless KVM=1. KERNEL= is 5.10, 6.1, 6.12, 7, rt or debug.
@@ -62,6 +87,7 @@ make lint       run checkpatch, shellcheck and sparse (FILES= for just those)
 make kunit      run the KUnit suites
 make selftest   run the selftests on one kernel (TESTS= for just those)
 make test       run all of the tests, on four kernels
+make test-all   and on PREEMPT_RT and arm64, with other builds and every install
 endef
 
 help:
