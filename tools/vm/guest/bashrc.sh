@@ -7,11 +7,11 @@
 stty rows "$LINES" columns "$COLUMNS"
 PS1='guest:\w# '
 make_network
-insmod "$NETDROPMON_KO"
+insmod "$NETDROPMON_KO" || exit 125
 cat <<END
 
-Linux $(uname -r), with netdropmon loaded. Namespaces client (192.0.2.1) and
-server (192.0.2.2) are wired together. Try:
+Linux $(uname -r), with netdropmon loaded.
+Namespaces client (192.0.2.1) and server (192.0.2.2) are wired together. Try:
 
     inside client ping -c 3 192.0.2.2
     inside client bash -c 'echo hello >/dev/udp/192.0.2.2/9'
