@@ -18,7 +18,7 @@ OUR_CFLAGS	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. \
 OUR_LDFLAGS	:= -Wl,--gc-sections -Wl,--as-needed
 LDLIBS		:= -lsmartcols -lmnl
 
-SOURCES		:= $(wildcard *.c model/*.c output/*.c commands/*.c why/*.c)
+SOURCES		:= $(wildcard *.c model/*.c output/*.c commands/*.c why/*.c why/*/*.c)
 OBJECTS		:= $(SOURCES:%.c=$(BUILD)/%.o)
 
 all: $(PROGRAM)
@@ -29,6 +29,15 @@ $(PROGRAM): $(OBJECTS)
 $(BUILD)/%.o: %.c ../../dkms.conf
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Causes are tried in this order.
+KNOWLEDGE := filters packets sockets routing virtual devices waits last reasons
+
+$(BUILD)/why/knowledge.o: OUR_CFLAGS += -I$(BUILD)
+$(BUILD)/why/knowledge.o: $(BUILD)/knowledge.inc
+$(BUILD)/knowledge.inc: why/knowledge/pack.awk $(KNOWLEDGE:%=why/knowledge/%.txt)
+	@mkdir -p $(@D)
+	LC_ALL=C awk -f $^ >$@.new && mv $@.new $@
 
 # build/sanitized/netdropmon, under ASan and UBSan.
 sanitized:

@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Putting a finding into words. */
+#include "model/netns.h"
+#include "output/text.h"
+#include "why/evaluate.h"
+#include "why/findings.h"
+#include "why/match.h"
+
+#define FLOW_COLUMNS	"VLAN L4PROTO SRC SPORT DST DPORT ICMP"
+#define FEW_FLOWS	5
+
+const char *finding_device(const struct finding *finding)
+{
+	const char *dev = cell(finding->suspect.row, "DEV");
+
+	for (const struct sighting *at = finding->sightings; at; at = at->next)
+		if (!cell_is(at->drop, "DEV", dev) && !cell_is(at->drop, "DEV", "-"))
+			return "*";
+	return dev;
+}
+
+const char *finding_unit(const struct finding *finding)
+{
+	return first_text(finding->cause, "unit", &finding->suspect) ?: "packet";
+}
+
+static const char *endpoint(const char *address, const char *port)
+{
+	if (!is_known(port))
+		return streq(address, "*") ? "many" : address;
+	if (streq(address, "*"))
+		return strf("many:%s", port);
+	return strf(strchr(address, ':') ? "[%s]:%s" : "%s:%s", address, port);
+}
+
+const char *socket_words(const struct row *socket)
+{
+	const char *words = cell(socket, "PROTO");
+
+	if (!is_known(cell(socket, "ADDR")))
+		return strf("%s socket %s", words, cell(socket, "INODE"));
+	words = strf("%s %s", words,
+		     endpoint(cell(socket, "ADDR"), cell(socket, "PORT")));
+	if (!is_known(cell(socket, "RADDR")))
+		return words;
+	return strf("%s connected to %s", words,
+		    endpoint(cell(socket, "RADDR"), cell(socket, "RPORT")));
+}
+
+const char *flow_words(const struct row *flow)
+{
+	const char *vlan = cell(flow, "VLAN"), *icmp = cell(flow, "ICMP");
+
+	vlan = is_known(vlan) ? strf("vlan %s", vlan) : "";
+	if (!is_known(cell(flow, "L4PROTO")))
+		return vlan;
+	return strf("%s%s%s %s > %s%s", vlan, *vlan ? " " : "",
+		    cell(flow, "L4PROTO"),
+		    endpoint(cell(flow, "SRC"), cell(flow, "SPORT")),
+		    endpoint(cell(flow, "DST"), cell(flow, "DPORT")),
+		    is_known(icmp) ? strf(" type %s", icmp) : "");
+}
+
+static void merge_flow(struct row *into, const struct row *flow)
+{
+	const char *columns = FLOW_COLUMNS, *column;
+
+	while ((column = next_word(&columns)))
+		if (!cell_is(into, column, cell(flow, column)))
+			row_set(into, column, "*");
+	row_set_u64(into, "ESTIMATE", add_u64(cell_u64(into, "ESTIMATE"),
+					      cell_u64(flow, "ESTIMATE")));
+}
+
+static struct table *group_flows(const struct bag *flows, const char *keys)
+{
+	struct table *groups = table_new(&scratch, "", FLOW_COLUMNS " ESTIMATE");
+	struct map index = {};
+
+	for_each_in_bag(item, flows) {
+		void **slot;
+
+		if (!*flow_words(item->row))
+			continue;
+		slot = map_slot(&index, row_key(item->row, keys));
+		if (*slot)
+			merge_flow(*slot, item->row);
+		else
+			*slot = table_add_copy(groups, item->row);
+	}
+	map_free(&index);
+	table_sort(groups, "-ESTIMATE DST DPORT SRC");
+	return groups;
+}
+
+/* Clients' ports, and then their addresses, give way to what they share. */
+static struct table *summarise_flows(const struct bag *flows)
+{
+	static const char keys[][32] = {
+		"VLAN L4PROTO SRC DST DPORT ICMP", "VLAN L4PROTO DST DPORT ICMP",
+		"VLAN L4PROTO SRC SPORT ICMP",
+	};
+	struct table *groups;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		groups = group_flows(flows, keys[i]);
+		if (groups->nr_rows <= FEW_FLOWS)
+			return groups;
+	}
+	return group_flows(flows, keys[0]);
+}
+
+/* What goes before a command to run it in the namespace; NULL if it is gone. */
+static const char *way_in(const struct suspect *suspect)
+{
+	const struct row *netns = netns_find(suspect->evidence->snapshot,
+					     suspect->netns);
+
+	if (!netns)
+		return NULL;
+	if (cell_is(netns, "PID", "1"))
+		return "";
+	if (cell_is(netns, "KIND", "netns"))
+		return strf("ip netns exec %s ", shell_quote(cell(netns, "NAME")));
+	return strf("nsenter --net=%s ", shell_quote(cell(netns, "PATH")));
+}
+
+static void add_line(struct table *lines, const char *kind, const char *text)
+{
+	struct row *row = table_add(lines);
+
+	row_set(row, "KIND", kind);
+	row_set(row, "TEXT", text);
+}
+
+static void add_command(struct table *lines, const struct line *line,
+			const struct suspect *suspect)
+{
+	const char *prefix = streq(line->keyword, "host") ? "" : way_in(suspect);
+	const char *text = line_text(line, suspect);
+
+	if (prefix && text)
+		add_line(lines, "run", strf("%s%s", prefix, text));
+}
+
+/* Commands belong to the advice above them, and go when it goes. */
+static void add_lines(struct table *lines, const struct finding *finding,
+		      const char *keyword)
+{
+	bool chain_spoke = false, spoke = false;
+	const char *text;
+
+	for (const struct line *line = finding->cause->lines; line;
+	     line = line->next) {
+		if (matches("run|host", line->keyword)) {
+			if (spoke)
+				add_command(lines, line, &finding->suspect);
+			continue;
+		}
+		chain_spoke &= line->otherwise;
+		text = streq(line->keyword, keyword) && !chain_spoke ?
+		       line_text(line, &finding->suspect) : NULL;
+		if (text)
+			add_line(lines, keyword, text);
+		spoke = text;
+		chain_spoke |= spoke;
+	}
+}
+
+static struct table *list_counters(const struct finding *finding)
+{
+	const struct line *line = find_line(finding->cause->lines, "kernel");
+	struct table *counters = table_new(&scratch, "", "KEY VALUE");
+	const char *names = line ? line->text : "", *name, *value;
+	const struct suspect *suspect = &finding->suspect;
+	struct row *row;
+
+	while ((name = next_word(&names))) {
+		value = fact(suspect, strchr(name, '.') ? name : strf("n.%s", name));
+		if (!is_known(value) || streq(value, "0"))
+			continue;
+		row = table_add(counters);
+		row_set(row, "VALUE", value);
+		row_set(row, "KEY", !strchr(name, '.') ? counter_name(suspect, name) :
+			strf("%.*s_drops", (int)strcspn(name, "."), name));
+	}
+	return counters;
+}
+
+struct description describe(const struct finding *finding)
+{
+	const struct line *per = find_line(finding->cause->lines, "per");
+	const struct suspect *suspect = &finding->suspect;
+	struct description words = {
+		.title = first_text(finding->cause, "title", suspect) ?:
+			 finding->cause->name,
+		.flows = summarise_flows(finding->flows),
+		.counters = list_counters(finding),
+		.lines = table_new(&scratch, "", "KIND TEXT"),
+	};
+
+	/* Elsewhere, the socket that a flow was heading for is a bystander. */
+	if (per && strstr(per->text, "{socket."))
+		words.socket = related_row(suspect, "socket");
+	add_lines(words.lines, finding, "evidence");
+	add_lines(words.lines, finding, "try");
+	return words;
+}
+
+static void add_unread(struct table *gaps, const struct snapshot *snapshot)
+{
+	struct table *unread = snapshot_table(snapshot, "unread");
+	struct map index = {};
+
+	index_all(unread, "WHAT ERROR", &index);
+	for_each_row(row, unread) {
+		const struct bag *same = map_get(&index, row_key(row, "WHAT ERROR"));
+		const char *where = netns_name(snapshot, cell(row, "NETNS"));
+		size_t count = 0;
+
+		if (same->row != row)
+			continue;
+		for_each_in_bag(item, same)
+			count++;
+		where = count > 1 ? strf(" in %zu namespaces", count) :
+			is_known(where) ? strf(" in namespace %s", where) : "";
+		add_line(gaps, "-", strf("Could not read %s%s: %s.",
+					 text_spaced(cell(row, "WHAT")), where,
+					 text_spaced(cell(row, "ERROR"))));
+	}
+	map_free(&index);
+}
+
+struct table *describe_gaps(const struct snapshot *snapshot)
+{
+	const char *match = snapshot_value(snapshot, "parameters", "match");
+	struct table *gaps = table_new(&scratch, "", "TEXT");
+
+	add_unread(gaps, snapshot);
+	if (!snapshot_has(snapshot, "links"))
+		add_line(gaps, "-",
+			 "This file has none of the host's counters, sockets or settings.");
+	else if (!snapshot_table(snapshot, "links")->nr_rows)
+		add_line(gaps, "-", "No namespace could be examined.");
+	if (is_known(match))
+		add_line(gaps, "-",
+			 strf("Flows and stacks were kept only for \"%s\".",
+			      text_spaced(match)));
+	return gaps;
+}

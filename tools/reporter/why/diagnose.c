@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The engine: it matches suspects with causes, and knows none of the causes. */
+#include <sys/param.h>
+
+#include "why/evaluate.h"
+#include "why/findings.h"
+#include "why/match.h"
+
+/* Flows that add up to this much of their row speak for all of it. */
+#define COVERED_PERCENT	80
+
+/* A "when" line that a reason and a location leave possible. */
+struct candidate {
+	const struct cause *cause;
+	const struct term *condition;
+	const struct candidate *next;
+};
+
+struct engine {
+	struct evidence *evidence;
+	struct map candidates;	/* by reason and function */
+	struct map by_key;	/* findings */
+	struct findings findings;
+	size_t capacity;
+	bool flows_filtered;	/* by the module's "match" */
+};
+
+static bool is_possible(const struct term *condition,
+			const struct suspect *suspect)
+{
+	for (const struct term *term = condition; term; term = term->next)
+		if (matches("reason|at", term->fact) && !term_holds(term, suspect))
+			return false;
+	return true;
+}
+
+static const struct candidate *list_candidates(const struct suspect *suspect)
+{
+	const struct candidate *first = NULL, **next = &first;
+	struct candidate *candidate;
+
+	for (const struct cause *cause = known_causes(); cause; cause = cause->next) {
+		for_each_line(line, cause, "when") {
+			if (!is_possible(line->condition, suspect))
+				continue;
+			candidate = arena_alloc(&scratch, sizeof(*candidate));
+			*candidate = (struct candidate){ cause, line->condition };
+			*next = candidate;
+			next = &candidate->next;
+		}
+	}
+	return first;
+}
+
+static const struct cause *cause_of_drop(struct engine *engine,
+					 const struct suspect *suspect)
+{
+	const char *key = strf("%s %s", fact(suspect, "reason"),
+			       fact(suspect, "at"));
+	void **slot = map_slot(&engine->candidates, key);
+	const struct candidate *candidate;
+
+	if (!*slot)
+		*slot = (void *)list_candidates(suspect);
+	/* The last has no condition. */
+	for (candidate = *slot; candidate->next; candidate = candidate->next)
+		if (condition_holds(candidate->condition, suspect))
+			break;
+	return candidate->cause;
+}
+
+/* A finding is of one cause in one namespace, and by default one device. */
+static const char *finding_key(const struct cause *cause,
+			       const struct suspect *suspect)
+{
+	const char *place = first_text(cause, "per", suspect);
+
+	if (!place)
+		place = strf("%s", row_key(suspect->row, "IFINDEX DEV"));
+	return strf("%s %s %s", cause->name,
+		    row_key(suspect->row, is_known(suspect->netns) ?
+			    "NETNS" : "NETNS GONE"), place);
+}
+
+static struct finding *new_finding(struct engine *engine,
+				   const struct cause *cause,
+				   const struct suspect *suspect)
+{
+	struct finding *finding = arena_alloc(&scratch, sizeof(*finding));
+	struct findings *list = &engine->findings;
+	struct finding **all;
+
+	if (list->count == engine->capacity) {
+		engine->capacity = 2 * engine->capacity ?: 16;
+		all = arena_alloc(&scratch, engine->capacity * sizeof(finding));
+		for (size_t i = 0; i < list->count; i++)
+			all[i] = list->all[i];
+		list->all = all;
+	}
+	list->all[list->count++] = finding;
+	*finding = (struct finding){ cause, *suspect, .age_ms = UINT64_MAX };
+	finding->class = first_text(cause, "class", suspect) ?:
+			 suspect_is(suspect, "drops") ?
+			 cell(suspect->row, "CLASS") : "loss";
+	if (matches("loss|policy", finding->class) && suspect_is(suspect, "drops"))
+		engine->evidence->nr_faults++;
+	return finding;
+}
+
+static struct finding *finding_for(struct engine *engine,
+				   const struct cause *cause,
+				   const struct suspect *suspect)
+{
+	void **slot = map_slot(&engine->by_key, finding_key(cause, suspect));
+
+	if (!*slot)
+		*slot = new_finding(engine, cause, suspect);
+	return *slot;
+}
+
+/* @value * @part / @whole, and exactly @value for all of it. */
+static uint64_t share_of(uint64_t value, uint64_t part, uint64_t whole)
+{
+	return part >= whole ? value : (long double)value * part / whole + 0.5;
+}
+
+static void add_sighting(struct finding *finding, const struct row *drop,
+			 uint64_t events)
+{
+	struct sighting *sighting = finding->sightings;
+	uint64_t count = cell_u64(drop, "COUNT");
+	uint64_t packets = cell_u64(drop, "PACKETS") ?: count;
+
+	if (!sighting || sighting->drop != drop) {
+		sighting = arena_alloc(&scratch, sizeof(*sighting));
+		*sighting = (struct sighting){ drop, 0, finding->sightings };
+		finding->sightings = sighting;
+	}
+	finding->count -= share_of(packets, sighting->events, count);
+	sighting->events = add_u64(sighting->events, events);
+	finding->count = add_u64(finding->count,
+				 share_of(packets, sighting->events, count));
+	finding->age_ms = MIN(finding->age_ms, cell_u64(drop, "AGE_MS"));
+}
+
+/* Files a flow, or what no flow accounts for, without counting it. */
+static struct finding *place_part(struct engine *engine, struct suspect part)
+{
+	struct finding *finding;
+
+	finding = finding_for(engine, cause_of_drop(engine, &part), &part);
+	if (part.flow)
+		finding->flows = bag_add(finding->flows, part.flow);
+	if (!!part.flow != !!finding->suspect.flow ? !!part.flow :
+	    part.count > finding->suspect.count)
+		finding->suspect = part;
+	return finding;
+}
+
+/* One flow's claim on its row. */
+struct claim {
+	struct finding *finding;
+	uint64_t events;
+	const struct claim *next;
+};
+
+struct claims {
+	const struct claim *first;
+	uint64_t events;
+	bool divided, sampled;
+};
+
+static struct claims place_flows(struct engine *engine, struct suspect part)
+{
+	struct claims claims = {};
+	struct claim *claim;
+
+	for_each_in_bag(item, look_up(&part, INDEX_FLOWS, "%s",
+				      cell(part.row, "ID"))) {
+		part.flow = item->row;
+		part.count = cell_u64(part.flow, "ESTIMATE");
+		claim = arena_alloc(&scratch, sizeof(*claim));
+		*claim = (struct claim){ place_part(engine, part), part.count,
+					 claims.first };
+		claims.divided |= claims.first &&
+				  claims.first->finding != claim->finding;
+		claims.sampled |= part.count != cell_u64(part.flow, "SAMPLES");
+		claims.events = add_u64(claims.events, part.count);
+		claims.first = claim;
+	}
+	return claims;
+}
+
+/*
+ * A row's count is exact, but its flows are samples and may have different
+ * causes. If they agree, the count stays whole; otherwise they divide it.
+ */
+static void diagnose_drop(struct engine *engine, const struct row *drop)
+{
+	struct suspect rest = suspect_of(engine->evidence, drop);
+	struct claims claims = place_flows(engine, rest);
+	uint64_t count = cell_u64(drop, "COUNT"), whole = count;
+	bool exact = claims.events == count && !claims.sampled;
+
+	if (claims.first && !claims.divided && !engine->flows_filtered) {
+		add_sighting(claims.first->finding, drop, count);
+		return;
+	}
+	if (claims.events >= share_of(count, COVERED_PERCENT, 100))
+		whole = claims.events;
+	for (const struct claim *claim = claims.first; claim; claim = claim->next) {
+		add_sighting(claim->finding, drop,
+			     share_of(count, claim->events, whole));
+		claim->finding->estimated |= !exact;
+	}
+	rest.count = whole - claims.events;
+	if (rest.count)
+		add_sighting(place_part(engine, rest), drop, rest.count);
+}
+
+/* Counters that overlap are never added: the largest of them stands. */
+static uint64_t count_of(const struct cause *cause,
+			 const struct suspect *suspect)
+{
+	const char *numbers = first_text(cause, "count", suspect) ?: "", *word;
+	uint64_t largest = 0, value;
+
+	while ((word = next_word(&numbers)))
+		if (parse_u64(word, &value))
+			largest = MAX(largest, value);
+	return largest;
+}
+
+static void add_counted(struct engine *engine, const struct cause *cause,
+			struct suspect suspect)
+{
+	bool by_kernel = !suspect_is(&suspect, "latency") &&
+			 !suspect_is(&suspect, "napi");
+	bool undated = by_kernel && !engine->evidence->snapshot->is_difference;
+	struct finding *finding;
+
+	suspect.count = count_of(cause, &suspect);
+	if (!suspect.count)
+		return;
+	finding = finding_for(engine, cause, &suspect);
+	/* The module's count has a date, and so is the better one. */
+	if (finding->sightings && (undated || suspect.count <= finding->count))
+		return;
+	finding->count = suspect.count;
+	finding->estimated = cell_u64(suspect.row, "ESTIMATE") !=
+			     cell_u64(suspect.row, "SAMPLES");
+	finding->by_kernel = by_kernel;
+	finding->undated = undated;
+}
+
+static const char *kind_of(const struct suspect *suspect)
+{
+	if (!suspect_is(suspect, "places"))
+		return suspect->row->table->name;
+	return cell_is(suspect->row, "IFINDEX", "-") ? "namespaces" : "devices";
+}
+
+static void diagnose_table(struct engine *engine, const struct cause *cause,
+			   const struct line *each)
+{
+	const char *name = matches("namespaces|devices", each->text) ?
+			   "places" : each->text;
+
+	for_each_row(row, snapshot_table(engine->evidence->snapshot, name)) {
+		struct suspect suspect = suspect_of(engine->evidence, row);
+
+		/* --dev removes the namespace's own place, and its sockets. */
+		if (suspect_is(&suspect, "sockets") &&
+		    !look_up(&suspect, INDEX_PLACES, "%s -", suspect.netns))
+			continue;
+		if (streq(kind_of(&suspect), each->text) &&
+		    condition_holds(each->condition, &suspect))
+			add_counted(engine, cause, suspect);
+	}
+}
+
+struct findings diagnose(struct evidence *evidence)
+{
+	const struct snapshot *snapshot = evidence->snapshot;
+	const char *match = snapshot_value(snapshot, "parameters", "match");
+	struct engine engine = { evidence, .flows_filtered = is_known(match) };
+
+	for_each_row(drop, snapshot_table(snapshot, "drops"))
+		if (!cell_is(drop, "CLASS", "noise") && cell_u64(drop, "COUNT"))
+			diagnose_drop(&engine, drop);
+	for (const struct cause *cause = known_causes(); cause; cause = cause->next)
+		for_each_line(each, cause, "each")
+			diagnose_table(&engine, cause, each);
+	map_free(&engine.candidates);
+	map_free(&engine.by_key);
+	return engine.findings;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Asking the kernel over netlink, and reading its answers within bounds. */
+#ifndef WHY_GATHER_NETLINK_H
+#define WHY_GATHER_NETLINK_H
+
+#include <libmnl/libmnl.h>
+
+#include "model/table.h"
+
+/* Part of a message. What is absent is empty, and reads as zeroes. */
+struct span {
+	const char *data;
+	size_t len;
+};
+
+struct span span_skip(struct span span, size_t len);
+/* Takes the next attribute off @list; false at its end. */
+bool span_next(struct span *list, unsigned int *type, struct span *value);
+/* The value of the first attribute of that type in @list. */
+struct span span_attr(struct span list, unsigned int type);
+/* Fills @to with as much as there is, and the rest with zeroes. */
+void span_copy(struct span span, void *to, size_t size);
+uint32_t span_u32(struct span span, size_t index);
+uint8_t span_u8(struct span span);
+/* Scratch, and "" if absent. */
+const char *span_string(struct span span);
+
+/* A request whose fixed part is a copy of @header. Valid until the next. */
+struct nlmsghdr *netlink_request(int type, int flags, const void *header,
+				 size_t size);
+
+/*
+ * Sends @request in the current namespace, and gives @take each answer's
+ * payload. An interrupted dump starts again, without the rows that it had added
+ * to @table. Returns 0 or an errno.
+ */
+int netlink_ask(int bus, const struct nlmsghdr *request, struct table *table,
+		void (*take)(struct span payload, void *context),
+		void *context);
+
+#endif

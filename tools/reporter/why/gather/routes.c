@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The route to each address of a dropped flow. Asking the kernel, rather than
+ * dumping its tables, takes no longer on a router that has a million routes.
+ * The question is put as for a local sender: one about a received packet could
+ * be logged as a martian.
+ */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <linux/rtnetlink.h>
+
+#include "why/gather/gather.h"
+#include "why/gather/netlink.h"
+
+static const char *type_name(int type)
+{
+	if (type == RTN_LOCAL || type == RTN_ANYCAST)
+		return "local";
+	if (type == RTN_BROADCAST || type == RTN_MULTICAST)
+		return "multicast";
+	return "unicast";
+}
+
+/* A route that refuses is told by its error. */
+static const char *refusal_name(int error)
+{
+	switch (error) {
+	case ENETUNREACH:
+		return "none";
+	case EINVAL:
+		return "blackhole";
+	case EHOSTUNREACH:
+		return "unreachable";
+	case EACCES:
+		return "prohibit";
+	}
+	return NULL;
+}
+
+static void take_route(struct span message, void *context)
+{
+	struct span attrs = span_skip(message, sizeof(struct rtmsg));
+	struct span gateway = span_attr(attrs, RTA_GATEWAY);
+	struct span mtu = span_attr(span_attr(attrs, RTA_METRICS), RTAX_MTU);
+	char text[INET6_ADDRSTRLEN];
+	struct row *route = context;
+	struct in6_addr address;
+	struct rtmsg header;
+
+	span_copy(message, &header, sizeof(header));
+	span_copy(gateway, &address, sizeof(address));
+	row_set(route, "TYPE", type_name(header.rtm_type));
+	row_set_u64(route, "OIF", span_u32(span_attr(attrs, RTA_OIF), 0));
+	if (mtu.len)
+		row_set_u64(route, "MTU", span_u32(mtu, 0));
+	if (gateway.len)
+		row_set_raw(route, "GATEWAY",
+			    inet_ntop(header.rtm_family, &address, text,
+				      sizeof(text)));
+}
+
+/* Returns 0 or an errno. */
+static int look_up(struct visit *visit, const char *text)
+{
+	bool v6 = strchr(text, ':');
+	struct rtmsg header = {
+		.rtm_family = v6 ? AF_INET6 : AF_INET,
+		.rtm_dst_len = v6 ? 128 : 32,
+	};
+	struct nlmsghdr *request;
+	struct in6_addr address;
+	struct row *route;
+	int error;
+
+	if (inet_pton(header.rtm_family, text, &address) != 1)
+		return 0;
+	route = visit_add(visit, "routes");
+	row_set(route, "ADDR", text);
+	request = netlink_request(RTM_GETROUTE, 0, &header, sizeof(header));
+	mnl_attr_put(request, RTA_DST, header.rtm_dst_len / 8, &address);
+	error = netlink_ask(NETLINK_ROUTE, request, route->table, take_route,
+			    route);
+	if (!refusal_name(error))
+		return error == EOPNOTSUPP ? 0 : error;	/* no IPv6 */
+	row_set(route, "TYPE", refusal_name(error));
+	return 0;
+}
+
+void gather_routes(struct visit *visit)
+{
+	struct map asked = {};
+	int error = 0;
+
+	for_each_in_bag(item, visit->flows) {
+		if (cell_is(item->row, "CLASS", "noise"))
+			continue;
+		for (int end = 0; end < 2; end++) {
+			const char *text = cell(item->row, end ? "DST" : "SRC");
+			void **slot = map_slot(&asked, text);
+
+			if (!*slot)
+				error = look_up(visit, text) ?: error;
+			*slot = visit;
+		}
+	}
+	visit_failed(visit, "routes", error);
+	map_free(&asked);
+}

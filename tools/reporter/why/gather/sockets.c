@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sockets. Only sock_diag tells a buffer's size, and its first use may load a
+ * module, so it is asked only after a sign that some socket lost a packet.
+ */
+#include <arpa/inet.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <linux/inet_diag.h>
+#include <linux/packet_diag.h>
+#include <linux/sock_diag.h>
+
+#include "why/gather/gather.h"
+#include "why/gather/netlink.h"
+
+#define ALL_STATES	(~0U)
+#define STREAM_STATES	(1 << TCP_ESTABLISHED | 1 << TCP_CLOSE_WAIT | \
+			 1 << TCP_FIN_WAIT1 | 1 << TCP_FIN_WAIT2)
+/* The least that SO_RCVBUF can give: below it, no buffer is full. */
+#define MIN_RCVBUF	2048
+
+struct dump {
+	struct visit *visit;
+	const char *proto;
+};
+
+static struct row *add_socket(struct visit *visit, const char *proto,
+			      uint64_t cookie, uint64_t inode)
+{
+	struct row *socket = visit_add(visit, "sockets");
+
+	row_set(socket, "PROTO", proto);
+	row_set_u64(socket, "COOKIE", cookie);
+	row_set_u64(socket, "INODE", inode);
+	return socket;
+}
+
+static void set_memory(struct row *socket, struct span memory)
+{
+	row_set_u64(socket, "DROPS", span_u32(memory, SK_MEMINFO_DROPS));
+	row_set_u64(socket, "QUEUED", span_u32(memory, SK_MEMINFO_RMEM_ALLOC));
+	row_set_u64(socket, "LIMIT", span_u32(memory, SK_MEMINFO_RCVBUF));
+}
+
+/* Packets have plain IPv4 addresses where their socket has mapped ones. */
+static void set_address(struct row *socket, const char *column, int family,
+			const void *address)
+{
+	char text[INET6_ADDRSTRLEN];
+
+	if (!inet_ntop(family, address, text, sizeof(text)))
+		return;
+	row_set(socket, column,
+		starts_with(text, "::ffff:") && strchr(text, '.') ?
+		strrchr(text, ':') + 1 : text);
+}
+
+static void take_inet(struct span message, void *context)
+{
+	struct span attrs = span_skip(message, sizeof(struct inet_diag_msg));
+	struct span memory = span_attr(attrs, INET_DIAG_SKMEMINFO);
+	const struct dump *dump = context;
+	struct inet_diag_msg diag;
+	struct row *socket;
+
+	span_copy(message, &diag, sizeof(diag));
+	if (diag.id.idiag_dport && !span_u32(memory, SK_MEMINFO_DROPS))
+		return;
+	socket = add_socket(dump->visit, dump->proto,
+			    (uint64_t)diag.id.idiag_cookie[1] << 32 |
+			    diag.id.idiag_cookie[0], diag.idiag_inode);
+	set_memory(socket, memory);
+	set_address(socket, "ADDR", diag.idiag_family, diag.id.idiag_src);
+	row_set_u64(socket, "PORT", ntohs(diag.id.idiag_sport));
+	row_set_u64(socket, "V6ONLY",
+		    span_u8(span_attr(attrs, INET_DIAG_SKV6ONLY)));
+	if (diag.id.idiag_dport) {
+		row_set(socket, "STATE", "connected");
+		set_address(socket, "RADDR", diag.idiag_family,
+			    diag.id.idiag_dst);
+		row_set_u64(socket, "RPORT", ntohs(diag.id.idiag_dport));
+	} else if (diag.idiag_state == TCP_LISTEN) {
+		row_set(socket, "STATE", "listen");
+		row_set_u64(socket, "QUEUED", diag.idiag_rqueue);
+		row_set_u64(socket, "LIMIT", diag.idiag_wqueue);
+	}
+}
+
+static void take_packet(struct span message, void *context)
+{
+	struct span attrs = span_skip(message, sizeof(struct packet_diag_msg));
+	struct span memory = span_attr(attrs, PACKET_DIAG_MEMINFO);
+	const struct dump *dump = context;
+	struct packet_diag_msg diag;
+
+	span_copy(message, &diag, sizeof(diag));
+	if (span_u32(memory, SK_MEMINFO_DROPS))
+		set_memory(add_socket(dump->visit, dump->proto, diag.pdiag_ino,
+				      diag.pdiag_ino), memory);
+}
+
+static void dump_sockets(struct visit *visit, const char *proto,
+			 const void *header, size_t size,
+			 void (*take)(struct span, void *))
+{
+	struct table *sockets = snapshot_table(visit->snapshot, "sockets");
+	struct dump dump = { visit, proto };
+	struct nlmsghdr *request;
+
+	request = netlink_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, header, size);
+	visit_failed(visit, strf("%s sockets through sock_diag", proto),
+		     netlink_ask(NETLINK_SOCK_DIAG, request, sockets, take,
+				 &dump));
+}
+
+static void dump_inet(struct visit *visit, const char *proto, int protocol,
+		      unsigned int states)
+{
+	struct inet_diag_req_v2 header = {
+		.sdiag_family = AF_INET,
+		.sdiag_protocol = protocol,
+		.idiag_ext = 1 << (INET_DIAG_SKMEMINFO - 1),
+		.idiag_states = states,
+	};
+
+	dump_sockets(visit, proto, &header, sizeof(header), take_inet);
+	header.sdiag_family = AF_INET6;
+	dump_sockets(visit, proto, &header, sizeof(header), take_inet);
+}
+
+/* No counter of the namespace tells of their drops, but a backlog hints. */
+static void dump_packet(struct visit *visit)
+{
+	struct packet_diag_req header = {
+		.sdiag_family = AF_PACKET,
+		.pdiag_show = PACKET_SHOW_MEMINFO,
+	};
+	char *text = visit_read(visit, "packet"), *line;
+	unsigned int queued;
+
+	while ((line = strsep(&text, "\n"))) {
+		if (sscanf(line, "%*s %*s %*s %*s %*s %*s %u", &queued) != 1 ||
+		    queued < MIN_RCVBUF)
+			continue;
+		dump_sockets(visit, "packet", &header, sizeof(header),
+			     take_packet);
+		return;
+	}
+}
+
+static void read_raw(struct visit *visit, const char *file)
+{
+	char *text = visit_read(visit, file), *line;
+	unsigned int queued, drops;
+	struct row *socket;
+	uint64_t inode;
+
+	while ((line = strsep(&text, "\n"))) {
+		if (sscanf(line, "%*s %*s %*s %*s %*x:%x %*s %*s %*s %*s %"
+			   SCNu64 " %*s %*s %u", &queued, &inode, &drops) != 3 ||
+		    !drops)
+			continue;
+		socket = add_socket(visit, "raw", inode, inode);
+		row_set_u64(socket, "DROPS", drops);
+		row_set_u64(socket, "QUEUED", queued);
+	}
+}
+
+void gather_sockets(struct visit *visit)
+{
+	unsigned int states = 0;
+
+	if (visit->needs & NEED_UDP)
+		dump_inet(visit, "udp", IPPROTO_UDP, ALL_STATES);
+	if (visit->needs & NEED_LISTENERS)
+		states |= 1 << TCP_LISTEN;
+	if (visit->needs & NEED_STREAMS)
+		states |= STREAM_STATES;
+	if (states)
+		dump_inet(visit, "tcp", IPPROTO_TCP, states);
+	read_raw(visit, "raw");
+	read_raw(visit, "raw6");
+	dump_packet(visit);
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The findings for programs. */
+#include "model/netns.h"
+#include "output/json.h"
+#include "why/findings.h"
+
+static void put_socket(const struct row *socket)
+{
+	if (!socket) {
+		json_string("socket", NULL);
+		return;
+	}
+	json_object("socket");
+	json_text("proto", cell(socket, "PROTO"));
+	json_text("addr", cell(socket, "ADDR"));
+	json_number("port", cell(socket, "PORT"));
+	json_text("peer_addr", cell(socket, "RADDR"));
+	json_number("peer_port", cell(socket, "RPORT"));
+	json_number("inode", cell(socket, "INODE"));
+	json_number("pid", cell(socket, "PID"));
+	json_text("comm", cell(socket, "COMM"));
+	json_end();
+}
+
+static void put_sightings(const struct finding *finding)
+{
+	json_array("drops");
+	for (const struct sighting *at = finding->sightings; at; at = at->next) {
+		json_object(NULL);
+		json_number("id", cell(at->drop, "ID"));
+		json_u64("count", at->events);
+		json_text("reason", cell(at->drop, "REASON"));
+		json_text("location", cell(at->drop, "LOCATION"));
+		json_end();
+	}
+	json_end();
+}
+
+static void put_lines(const char *key, const struct table *lines,
+		      const char *kind)
+{
+	json_array(key);
+	for_each_row(line, lines)
+		if (cell_is(line, "KIND", kind))
+			json_string(NULL, cell(line, "TEXT"));
+	json_end();
+}
+
+static void put_verdict(const struct finding *finding)
+{
+	json_string("cause", finding->cause->name);
+	json_string("class", finding->class);
+	json_u64("count", finding->count);
+	json_string("unit", finding_unit(finding));
+	json_string("counted_by", finding->by_kernel ? "kernel" : "module");
+	json_bool("estimated", finding->estimated);
+	json_bool("undated", finding->undated);
+	json_bool("current", finding->current);
+	json_bool("minor", finding->minor);
+	if (finding->sightings)
+		json_u64("age_ms", finding->age_ms);
+	else
+		json_string("age_ms", NULL);
+}
+
+static void put_finding(const struct snapshot *snapshot,
+			const struct finding *finding)
+{
+	struct description words = describe(finding);
+	const struct row *row = finding->suspect.row;
+
+	json_object(NULL);
+	put_verdict(finding);
+	json_string("title", words.title);
+	json_number("netns", cell(row, "NETNS"));
+	json_text("netns_name", row_netns_name(snapshot, row));
+	json_text("dev", finding_device(finding));
+	put_socket(words.socket);
+	json_table("flows", snapshot, words.flows);
+	put_sightings(finding);
+	json_object("counters");
+	for_each_row(counter, words.counters)
+		json_number(cell(counter, "KEY"), cell(counter, "VALUE"));
+	json_end();
+	put_lines("evidence", words.lines, "evidence");
+	put_lines("advice", words.lines, "try");
+	put_lines("commands", words.lines, "run");
+	json_end();
+}
+
+void print_findings_json(const struct snapshot *snapshot,
+			 const struct findings *findings, bool all)
+{
+	json_array("findings");
+	for (size_t i = 0; i < (all ? findings->count : findings->nr_major); i++)
+		put_finding(snapshot, findings->all[i]);
+	json_end();
+	json_u64("minor_findings", findings->count - findings->nr_major);
+	put_lines("gaps", describe_gaps(snapshot), "-");
+}

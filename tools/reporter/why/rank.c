@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which findings matter, and in what order. */
+#include <stdlib.h>
+
+#include "why/evaluate.h"
+#include "why/findings.h"
+
+/* A fault that has been quiet this long is probably not today's incident. */
+#define STALE_MS	(15 * 60 * 1000)
+
+enum rank {
+	RANK_LOSS, RANK_WAIT, RANK_POLICY, RANK_STRAY, RANK_STALE, RANK_UNDATED,
+	RANK_STALE_STRAY, RANK_MINOR,
+};
+
+static enum rank rank_of(const struct finding *finding)
+{
+	bool stale = finding->sightings && finding->age_ms > STALE_MS;
+
+	if (finding->minor)
+		return RANK_MINOR;
+	if (finding->undated && !finding->current)
+		return RANK_UNDATED;
+	if (streq(finding->class, "stray"))
+		return stale ? RANK_STALE_STRAY : RANK_STRAY;
+	if (stale)
+		return RANK_STALE;
+	if (streq(finding->class, "policy"))
+		return RANK_POLICY;
+	return streq(finding->class, "wait") ? RANK_WAIT : RANK_LOSS;
+}
+
+static void weigh(struct finding *finding)
+{
+	const struct cause *cause = finding->cause;
+	struct suspect *suspect = &finding->suspect;
+
+	suspect->count = finding->count;
+	finding->current = any_holds(cause, "current", suspect);
+	finding->minor = find_line(cause->lines, "shown") && !finding->current &&
+			 !any_holds(cause, "shown", suspect);
+	/* A loss that the module saw is never too small to mention. */
+	if (finding->sightings && streq(finding->class, "loss"))
+		finding->minor = false;
+	finding->rank = rank_of(finding);
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct finding *a = *(void **)left, *b = *(void **)right;
+
+	if (a->rank != b->rank)
+		return a->rank < b->rank ? -1 : 1;
+	if (a->undated != b->undated)
+		return a->undated - b->undated;
+	if (a->count != b->count)
+		return a->count > b->count ? -1 : 1;
+	return a->serial < b->serial ? -1 : 1;
+}
+
+void rank_findings(struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		findings->all[i]->serial = i;
+		weigh(findings->all[i]);
+		findings->nr_major += !findings->all[i]->minor;
+	}
+	if (findings->count)
+		qsort(findings->all, findings->count, sizeof(void *), compare);
+}

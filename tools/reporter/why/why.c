@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+/* netdropmon why */
+#include "commands/command.h"
+#include "why/findings.h"
+
+static void report(struct snapshot *snapshot, const struct options *options)
+{
+	struct findings findings;
+	struct evidence evidence;
+
+	evidence_open(&evidence, snapshot);
+	findings = diagnose(&evidence);
+	rank_findings(&findings);
+	if (options->json)
+		print_findings_json(snapshot, &findings, options->all);
+	else
+		print_findings(snapshot, &findings, options->all);
+	evidence_close(&evidence);
+}
+
+const struct command why_command = {
+	.name = "why",
+	.summary = "ranked findings: what was lost, whose it was, and what to try",
+	.usage = "[--all]",
+	.help = "Explains drops and long waits, from the module's tables and from the counters,\n"
+		"sockets and settings of every namespace. It changes no setting.\n"
+		"\n"
+		"  -a, --all  every finding, also past the first 20 and the minor ones\n"
+		"\n"
+		"Examples:\n"
+		"  netdropmon why               since the module was loaded or reset\n"
+		"  netdropmon why -- sleep 10   only what is happening now\n"
+		"  netdropmon why --netns blue  one namespace\n",
+	.options = "all",
+	.tables = "drops totals flows stacks latency histograms napi timeline evidence",
+	.losses = "drop_rows devices symbols",
+	.print = report,
+	.print_json = report,
+};
