@@ -1,88 +1,114 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Make one allocation after another fail, by /proc/self/fail-nth. */
+/* Daemons that hold in place a fault which no stock command can set up. */
+#include <arpa/inet.h>
 #include <fcntl.h>
+#include <net/if.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <linux/bpf.h>
+#include <linux/filter.h>
+#include <linux/if_ether.h>
+#include <linux/if_link.h>
+#include <linux/if_tun.h>
 
 #include "traffic.h"
 
-static int countdown;
-
-static void fail_nth(long n)
+static void hold(void)
 {
-	char text[32];
-	int len = snprintf(text, sizeof(text), "%ld", n);
-
-	if (!countdown)
-		countdown = MUST(open("/proc/thread-self/fail-nth", O_RDWR));
-	MUST(pwrite(countdown, text, len, 0));
+	become_daemon();
+	pause();
 }
 
-/* Disarms, and tells whether there were enough allocations for one to fail. */
-static bool fault_was_injected(void)
+static void run_deaf_tun(char **args)
 {
-	char text[32] = "";
+	struct ifreq request = { .ifr_flags = IFF_TUN | IFF_NO_PI };
 
-	MUST(pread(countdown, text, sizeof(text) - 1, 0));
-	fail_nth(0);
-	return !atol(text);
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", args[0]);
+	MUST(ioctl(MUST(open("/dev/net/tun", O_RDWR)), TUNSETIFF, &request));
+	hold();
 }
 
-static void run_starved_load(char **args)
+DEFINE_MODE(deaf_tun, 1, "DEV\n\tA daemon that opens a tun and reads nothing.")
+
+static void run_deaf_raw(char **args)
 {
-	int fd = MUST(open(args[0], O_RDONLY));
-	long refused = 0;
-	bool injected = true;
+	long protocol = number(args[0]);
+	int fd = protocol ? socket(AF_INET, SOCK_RAW, protocol) :
+			    socket(AF_PACKET, SOCK_RAW, htons(ETH_P_ALL));
 
-	for (long n = 1; injected; n += option("step", 1)) {
-		bool loaded;
+	set_int(MUST(fd), SOL_SOCKET, SO_RCVBUF, 4096);
+	hold();
+}
 
-		fail_nth(n);
-		loaded = !syscall(SYS_finit_module, fd, "", 0);
-		injected = fault_was_injected();
-		if (loaded)
-			MUST(syscall(SYS_delete_module, args[1], 0));
-		else if (injected)
-			refused++;
-		else
-			errx(1, "it no longer loads, even with no fault");
+DEFINE_MODE(deaf_raw, 1, "PROTOCOL [name=]\n"
+	    "\tA daemon that never reads its raw socket, or for 0 its capture.")
+
+static void run_greedy(char **args)
+{
+	set_int(server_socket(number(args[0]), SOCK_DGRAM), SOL_SOCKET,
+		SO_RCVBUF, 1 << 29);
+	hold();
+}
+
+DEFINE_MODE(greedy, 1, "PORT [name=]\n"
+	    "\tLike deaf, but asks for more buffer than rmem_max allows.")
+
+static void run_refuser(char **args)
+{
+	struct sock_filter refuse = BPF_STMT(BPF_RET | BPF_K, 0);
+	int fd = server_socket(number(args[0]), SOCK_DGRAM);
+	struct sock_fprog program = { 1, &refuse };
+
+	MUST(setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &program,
+			sizeof(program)));
+	hold();
+}
+
+DEFINE_MODE(refuser, 1, "PORT [name=]\n"
+	    "\tA daemon whose socket filter refuses every datagram.")
+
+static void run_strict(char **args)
+{
+	int fd = server_socket(number(args[0]), SOCK_STREAM);
+	struct tcp_md5sig key = { .tcpm_keylen = 1, .tcpm_key = "k" };
+	const char *peer = option_text("md5", NULL);
+
+	if (peer) {
+		*(struct sockaddr_in *)&key.tcpm_addr = make_address(peer, 0).v4;
+		MUST(setsockopt(fd, SOL_TCP, TCP_MD5SIG, &key, sizeof(key)));
 	}
-	printf("%ld\n", refused);
+	set_int(fd, SOL_IP, IP_MINTTL, option("min_ttl", 0));
+	MUST(listen(fd, 100));
+	hold();
 }
 
-DEFINE_MODE(starved_load, 2, "FILE MODULE [step=1]\n"
-	    "\tLoad with each allocation failing in turn; print how many loads failed.")
+DEFINE_MODE(strict, 1, "PORT [md5=PEER] [min_ttl=] [name=]\n"
+	    "\tA listener that demands a signature or a TTL.")
 
-static bool read_file(const char *path)
+static void run_xdp_drop(char **args)
 {
-	int fd = open(path, O_RDONLY);
-	ssize_t got;
+	static const struct bpf_insn drop[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = XDP_DROP },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	static union bpf_attr load, link;
 
-	if (fd < 0)
-		return false;
-	do {
-		got = read(fd, payload, sizeof(payload));
-	} while (got > 0);
-	close(fd);
-	return !got;
+	load.prog_type = BPF_PROG_TYPE_XDP;
+	load.insns = (unsigned long)drop;
+	load.insn_cnt = 2;
+	load.license = (unsigned long)"GPL";
+	link.link_create.prog_fd =
+		MUST(syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load)));
+	link.link_create.target_ifindex = if_nametoindex(args[0]);
+	link.link_create.attach_type = BPF_XDP;
+	link.link_create.flags = option("native", 0) ? XDP_FLAGS_DRV_MODE :
+						       XDP_FLAGS_SKB_MODE;
+	MUST(syscall(SYS_bpf, BPF_LINK_CREATE, &link, sizeof(link)));
+	hold();
 }
 
-static void run_starved_read(char **paths)
-{
-	long failed = 0;
-
-	for (; *paths; paths++) {
-		long n = 1;
-
-		do {
-			fail_nth(n += 1 + n / 16);
-			failed += !read_file(*paths);
-		} while (fault_was_injected());
-	}
-	printf("%ld\n", failed);
-}
-
-DEFINE_MODE(starved_read, 1, "FILE...\n"
-	    "\tRead with allocations failing in turn; print how many reads failed.")
+DEFINE_MODE(xdp_drop, 1, "DEV [native=0]\n"
+	    "\tA daemon whose XDP program drops every frame.")

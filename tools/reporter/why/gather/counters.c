@@ -8,31 +8,45 @@
 #include "why/match.h"
 
 /* Those that count trouble, and those that it is a share of. */
-static const char kept_mibs[] =
-	"*Drop*|*Err*|*Fail*|*Discards|*NoRoutes|*NoPorts|*Overflow*|*Prune*|"
-	"Xfrm*|*ReasmTimeout|*Truncated*|*Unknown*|*TooBig*|*TimeExcd*|*MD5*|"
-	"*PAWS*|*Filter|*MemoryPressures|*AbortOn*|*SyncookiesSent|"
-	"*OutRequests|*InReceives|TcpPassiveOpens|TcpActiveOpens|TcpInSegs|"
-	"TcpOutSegs|TcpRetransSegs|TcpExtTCPTimeouts";
+static const char *const kept_mibs[] = {
+	"*Drop*|*Err*|*Fail*|*Discards|*NoRoutes|*NoPorts|*Overflow*|*Prune*",
+	"Xfrm*|*ReasmTimeout|*Truncated*|*Unknown*|*TooBig*|*TimeExcd*|*MD5*",
+	"*PAWS*|*Filter|*MemoryPressures|*AbortOn*|*SyncookiesSent",
+	"*OutRequests|*InReceives|TcpPassiveOpens|TcpActiveOpens|TcpInSegs",
+	"TcpOutSegs|TcpRetransSegs|TcpExtTCPTimeouts",
+	NULL
+};
 
-static const char netns_settings[] =
-	"core/somaxconn core/rmem_default core/rmem_max ipv4/ip_forward "
-	"ipv4/conf/all/rp_filter ipv4/tcp_syncookies ipv4/tcp_max_syn_backlog "
-	"ipv4/tcp_rmem ipv4/ipfrag_high_thresh ipv4/ipfrag_time "
-	"ipv6/conf/all/forwarding ipv6/ip6frag_high_thresh ipv6/ip6frag_time "
-	"netfilter/nf_conntrack_count netfilter/nf_conntrack_max "
-	"bridge/bridge-nf-call-iptables";
+static const char *const netns_settings[] = {
+	"core/somaxconn core/rmem_default core/rmem_max ipv4/ip_forward",
+	"ipv4/conf/all/rp_filter ipv4/tcp_syncookies ipv4/tcp_max_syn_backlog",
+	"ipv4/tcp_rmem ipv4/ipfrag_high_thresh ipv4/ipfrag_time",
+	"ipv6/conf/all/forwarding ipv6/ip6frag_high_thresh ipv6/ip6frag_time",
+	"netfilter/nf_conntrack_count netfilter/nf_conntrack_max",
+	"bridge/bridge-nf-call-iptables",
+	NULL
+};
 
-static const char host_settings[] =
-	"core/rmem_default core/rmem_max core/netdev_max_backlog "
-	"core/netdev_budget core/netdev_budget_usecs ipv4/udp_mem "
-	"ipv4/tcp_mem ipv4/neigh/default/gc_thresh3 "
-	"ipv6/neigh/default/gc_thresh3";
+static const char *const host_settings[] = {
+	"core/rmem_default core/rmem_max core/netdev_max_backlog",
+	"core/netdev_budget core/netdev_budget_usecs ipv4/udp_mem",
+	"ipv4/tcp_mem ipv4/neigh/default/gc_thresh3",
+	"ipv6/neigh/default/gc_thresh3",
+	NULL
+};
 
 /* Splits in place, unlike next_word(), which would copy every number. */
 static char *take_word(char **line)
 {
 	return *line ? strtok_r(*line, " \t", line) : NULL;
+}
+
+static bool is_kept(const char *name)
+{
+	for (const char *const *patterns = kept_mibs; *patterns; patterns++)
+		if (matches(*patterns, name))
+			return true;
+	return false;
 }
 
 static void keep_mib(struct visit *visit, const char *group, const char *name,
@@ -43,7 +57,7 @@ static void keep_mib(struct visit *visit, const char *group, const char *name,
 	if (!digits || !parse_u64(digits, &value) || !value)
 		return;
 	name = strf("%s%s", group, name);
-	if (!matches(kept_mibs, name))
+	if (!is_kept(name))
 		return;
 	visit_count(visit, NULL, name, value);
 	if (matches("Udp*InErrors", name))
@@ -126,22 +140,28 @@ static void keep_setting(struct visit *visit, const char *key, const char *value
 }
 
 /* Of "min pressure max", only the last is a limit that drops. */
-static void read_sysctls(struct visit *visit, const char *names)
+static void read_sysctl(struct visit *visit, char *name)
 {
-	char *name, *value, *last;
+	char *value = file_read_value(strf("/proc/sys/net/%s", name)), *last;
 
-	while ((name = next_word(&names))) {
-		value = file_read_value(strf("/proc/sys/net/%s", name));
-		if (!value) {
-			if (errno != ENOENT)
-				visit_failed(visit, "/proc/sys/net", errno);
-			continue;
-		}
-		for (char *slash; (slash = strchr(name, '/'));)
-			*slash = '.';
-		last = strrchr(value, '\t');
-		keep_setting(visit, strf("net.%s", name), last ? last + 1 : value);
+	if (!value) {
+		if (errno != ENOENT)
+			visit_failed(visit, "/proc/sys/net", errno);
+		return;
 	}
+	for (char *slash; (slash = strchr(name, '/'));)
+		*slash = '.';
+	last = strrchr(value, '\t');
+	keep_setting(visit, strf("net.%s", name), last ? last + 1 : value);
+}
+
+static void read_sysctls(struct visit *visit, const char *const *lists)
+{
+	char *name;
+
+	for (; *lists; lists++)
+		for (const char *names = *lists; (name = next_word(&names));)
+			read_sysctl(visit, name);
 }
 
 /* The number after @field, on the line of sockstat that has @protocol. */

@@ -9,25 +9,33 @@
 #include "why/gather/gather.h"
 #include "why/gather/netlink.h"
 
-/* The members of struct rtnl_link_stats64, in order; "-" is not kept. */
-static const char link_counters[] =
-	"rx_packets tx_packets - - rx_errors tx_errors rx_dropped tx_dropped "
-	"- collisions rx_length_errors rx_over_errors rx_crc_errors "
-	"rx_frame_errors rx_fifo_errors rx_missed_errors tx_aborted_errors "
-	"tx_carrier_errors tx_fifo_errors - - - - rx_nohandler";
+#define COUNTER(name) { #name, offsetof(struct rtnl_link_stats64, name) }
+
+static const struct {
+	char name[19];
+	unsigned char offset;
+} counters[] = {
+	COUNTER(rx_packets), COUNTER(tx_packets),
+	COUNTER(rx_errors), COUNTER(tx_errors),
+	COUNTER(rx_dropped), COUNTER(tx_dropped),
+	COUNTER(collisions), COUNTER(rx_length_errors),
+	COUNTER(rx_over_errors), COUNTER(rx_crc_errors),
+	COUNTER(rx_frame_errors), COUNTER(rx_fifo_errors),
+	COUNTER(rx_missed_errors), COUNTER(tx_aborted_errors),
+	COUNTER(tx_carrier_errors), COUNTER(tx_fifo_errors),
+	COUNTER(rx_nohandler),
+};
 
 static void take_counters(struct visit *visit, const struct row *link,
 			  struct span attrs)
 {
 	struct span stats = span_attr(attrs, IFLA_STATS64);
-	const char *names = link_counters, *name;
 	uint64_t value;
 
-	while ((name = next_word(&names))) {
-		span_copy(stats, &value, sizeof(value));
-		stats = span_skip(stats, sizeof(value));
-		if (is_known(name))
-			visit_count(visit, link, name, value);
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
+		span_copy(span_skip(stats, counters[i].offset), &value,
+			  sizeof(value));
+		visit_count(visit, link, counters[i].name, value);
 	}
 	visit_count(visit, link, "carrier_down_count",
 		    span_u32(span_attr(attrs, IFLA_CARRIER_DOWN_COUNT), 0));
