@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Compile tests, which detect.sh turns into NDM_HAVE_* macros. Distributions
+ * backport all of these, so a version number says nothing about them.
+ */
+#include <linux/skbuff.h>
+#include <linux/uaccess.h>
+#include <trace/events/skb.h>
+
+#ifndef CONFIG_TRACEPOINTS
+#error "netdropmon needs a kernel built with CONFIG_TRACEPOINTS"
+#endif
+#ifndef CONFIG_DEBUG_FS
+#error "netdropmon needs a kernel built with CONFIG_DEBUG_FS"
+#endif
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word);
+
+#ifdef TEST_DROP_REASON
+enum skb_drop_reason reason = SKB_DROP_REASON_NOT_SPECIFIED;
+#endif
+
+#ifdef TEST_RX_SK
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	trace_kfree_skb(skb, word, SKB_DROP_REASON_NOT_SPECIFIED, sk);
+}
+#endif
+
+#ifdef TEST_CONST_RX_SK
+void probe(void *data, struct sk_buff *skb, void *location,
+	   enum skb_drop_reason reason, const struct sock *rx_sk);
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	check_trace_callback_type_kfree_skb(probe);
+}
+#endif
+
+#ifdef TEST_CONSUME_LOCATION
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	trace_consume_skb(skb, word);
+}
+#endif
+
+#ifdef TEST_SUBSYS_REASONS
+#include <net/dropreason.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	*word = sizeof(drop_reasons_by_subsys);
+}
+#endif
+
+/*
+ * No header shows that UDP reads free their skb without a tracepoint. These
+ * counters came with the same series of patches.
+ */
+#ifdef TEST_SILENT_UDP_READ
+#include <linux/udp.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	*word = offsetof(struct udp_sock, drop_counters);
+}
+#endif
+
+#ifdef TEST_ROOTLESS_KTHREADS
+#include <linux/fs_struct.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	scoped_with_init_fs()
+		*word = 0;
+}
+#endif
+
+#ifdef TEST_MODULE_MEMORY
+#include <linux/module.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	*word = sizeof(struct module_memory);
+}
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The skb tracepoints and drop reasons, as the newest kernel has them. */
+#ifndef NDM_COMPAT_SKB_EVENTS_H
+#define NDM_COMPAT_SKB_EVENTS_H
+
+#include <linux/skbuff.h>
+#include <trace/events/skb.h>
+
+#include "compat/features.h"
+
+#ifdef NDM_HAVE_SUBSYS_REASONS
+#include <net/dropreason.h>
+#endif
+
+/* The reason of a drop for which the kernel gives none. */
+#ifdef NDM_HAVE_DROP_REASON
+#define NDM_REASON_VAGUE	((u32)SKB_DROP_REASON_NOT_SPECIFIED)
+#else
+#define NDM_REASON_VAGUE	0U
+#endif
+
+/*
+ * NDM_KFREE_SKB_PARAMS ends the probe's parameter list, and
+ * NDM_KFREE_SKB_ARGS gives the reason and the socket from it.
+ */
+#if defined(NDM_HAVE_CONST_RX_SK)
+#define NDM_KFREE_SKB_PARAMS \
+	void *location, enum skb_drop_reason reason, const struct sock *rx_sk
+#define NDM_KFREE_SKB_ARGS	reason, rx_sk
+#elif defined(NDM_HAVE_RX_SK)
+#define NDM_KFREE_SKB_PARAMS \
+	void *location, enum skb_drop_reason reason, struct sock *rx_sk
+#define NDM_KFREE_SKB_ARGS	reason, rx_sk
+#elif defined(NDM_HAVE_DROP_REASON)
+#define NDM_KFREE_SKB_PARAMS	void *location, enum skb_drop_reason reason
+#define NDM_KFREE_SKB_ARGS	reason, NULL
+#else
+#define NDM_KFREE_SKB_PARAMS	void *location
+#define NDM_KFREE_SKB_ARGS	NDM_REASON_VAGUE, NULL
+#endif
+
+#ifdef NDM_HAVE_CONSUME_LOCATION
+#define NDM_CONSUME_SKB_PARAMS	struct sk_buff *skb, void *location
+#define NDM_CONSUME_LOCATION	((unsigned long)location)
+#else
+#define NDM_CONSUME_SKB_PARAMS	struct sk_buff *skb
+#define NDM_CONSUME_LOCATION	0UL
+#endif
+
+typedef void (*ndm_reason_fn)(u32 reason, const char *name);
+
+void ndm_for_each_core_reason(ndm_reason_fn fn);
+void ndm_for_each_subsys_reason(ndm_reason_fn fn);
+
+#endif
