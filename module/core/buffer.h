@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The per-CPU hash table in which probes count.
+ *
+ * Each CPU has its own slots and touches them only with interrupts off, so
+ * there is no lock, no atomic and no shared cache line. The collector drains
+ * them by interrupting that CPU, so it never sees half an update.
+ *
+ * A row starts with its key, a whole number of 64-bit words, of which the first
+ * is never 0: that marks a free slot. Draining leaves holes, so one key can
+ * come to have two rows. That is harmless, as rows are only ever added up.
+ */
+#ifndef NDM_BUFFER_H
+#define NDM_BUFFER_H
+
+#include <linux/percpu.h>
+
+#define NDM_MAX_KEY_WORDS 36
+
+/*
+ * How full a buffer may be, in quarters, and still take a new row. Rows that a
+ * sender can multiply give way first. Those that sum up what found no room get
+ * the last quarter.
+ */
+enum ndm_priority {
+	NDM_PRIORITY_LOW = 2,
+	NDM_PRIORITY_NORMAL = 3,
+	NDM_PRIORITY_RESERVE = 4,
+};
+
+struct ndm_buffer_cpu {
+	void *rows;
+	u32 used;
+};
+
+/**
+ * struct ndm_buffer - the caller sets the first four; NDM_BUFFER() helps
+ * @row_size: bytes in a row
+ * @key_words: words in its key
+ * @merge: gets a copy of each drained row, in process context
+ * @keep: optional. Asked, with interrupts off, whether a row that was just
+ *	copied should stay, as long as there is room; if so it zeroes the counts.
+ * @cpus: each CPU's slots
+ * @slots: slots for each CPU, a power of two
+ * @shift: turns a hash into a slot's number
+ * @scratch: where a CPU hands its rows to the collector
+ * @factors: the random key of the multiply-shift hash
+ */
+struct ndm_buffer {
+	size_t row_size;
+	u32 key_words;
+	void (*merge)(const void *row);
+	bool (*keep)(void *row);
+	struct ndm_buffer_cpu __percpu *cpus;
+	u32 slots;
+	u32 shift;
+	void *scratch;
+	u64 factors[NDM_MAX_KEY_WORDS];
+};
+
+/* For a row type that starts with a member named key. */
+#define NDM_BUFFER(type, merge_fn, keep_fn) {			\
+	.row_size = sizeof(type),				\
+	.key_words = sizeof_field(type, key) / sizeof(u64),	\
+	.merge = merge_fn,					\
+	.keep = keep_fn,					\
+}
+
+int ndm_buffer_init(struct ndm_buffer *buffer, u32 slots);
+void ndm_buffer_destroy(struct ndm_buffer *buffer);
+void *ndm_buffer_get(struct ndm_buffer *buffer, const u64 *key,
+		     enum ndm_priority priority);
+void *ndm_buffer_last_resort(struct ndm_buffer *buffer, const u64 *key);
+void ndm_buffer_drain(struct ndm_buffer *buffer);
+void ndm_buffer_clear(struct ndm_buffer *buffer);
+
+static __always_inline u32 ndm_buffer_slot(const struct ndm_buffer *buffer,
+					   const u64 *key, u32 words)
+{
+	u64 hash = 0;
+	u32 i;
+
+	for (i = 0; i < words; i++)
+		hash += key[i] * buffer->factors[i];
+	return hash >> buffer->shift;
+}
+
+static __always_inline bool ndm_keys_equal(const u64 *a, const u64 *b,
+					   u32 words)
+{
+	u32 i;
+
+	for (i = 0; i < words; i++)
+		if (a[i] != b[i])
+			return false;
+	return true;
+}
+
+/**
+ * ndm_buffer_peek() - look for a row in its first slot, without a call
+ * @buffer: the buffer
+ * @key: the row's key
+ * @words: the buffer's key_words, as a constant
+ * @row_size: the buffer's row_size, as a constant
+ *
+ * Context: interrupts off.
+ * Return: the row, or NULL if it takes ndm_buffer_get() to tell.
+ */
+static __always_inline void *ndm_buffer_peek(const struct ndm_buffer *buffer,
+					     const u64 *key, u32 words,
+					     size_t row_size)
+{
+	void *row = __this_cpu_read(buffer->cpus->rows) +
+		    ndm_buffer_slot(buffer, key, words) * row_size;
+
+	return likely(ndm_keys_equal(row, key, words)) ? row : NULL;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The collector moves what probes recorded into the merged tables: for each
+ * reader, when a buffer gets crowded, before a module's symbols go, and now and
+ * then. Its lock guards every merged table and the symbols.
+ */
+#ifndef NDM_COLLECTOR_H
+#define NDM_COLLECTOR_H
+
+#include <linux/types.h>
+
+#include "core/part.h"
+
+int ndm_collector_start(const struct ndm_part *const *parts, size_t count);
+void ndm_collector_stop(void);
+void ndm_collector_kick(void);
+void ndm_collector_lock(void);
+int ndm_collector_lock_killable(void);
+void ndm_collector_unlock(void);
+void ndm_collector_reset(void);
+void ndm_collector_status(struct ndm_text *text);
+
+#endif

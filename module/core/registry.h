@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The registry of places: devices, and namespaces for drops with no device.
+ *
+ * A probe finds a place by the value of a pointer that it must not follow.
+ * Everything else holds the place's id, which is not reused, so neither a
+ * recycled address nor a recycled name can move a count.
+ */
+#ifndef NDM_REGISTRY_H
+#define NDM_REGISTRY_H
+
+#include <linux/hash.h>
+#include <linux/if.h>
+#include <linux/rculist.h>
+
+#include "core/part.h"
+
+#define NDM_PLACE_NONE		1U	/* unknown, shown as - */
+#define NDM_PLACE_MANY		2U	/* folded, shown as * */
+
+#define NDM_MAX_PLACES		65536
+/* Deleted places that stay known, for the rows that name them. */
+#define NDM_MAX_RETIRED		2048
+#define NDM_PLACE_HASH_BITS	13
+
+/**
+ * struct ndm_place - a device during its stay in one namespace, or a namespace
+ * @by_address: in ndm_places, while probes can find it
+ * @address: of the net_device or the net; never followed
+ * @id: what rows hold
+ * @namespace: the id of its namespace's place; a namespace holds its own
+ * @ifindex: 0 for a namespace
+ * @netns: the namespace's inode number
+ * @by_ifindex: in the hash by @namespace and @ifindex
+ * @retired_link: in one of the lists of deleted places
+ * @rcu: frees it
+ * @retired_ns: when it was deleted or moved, or 0
+ * @name: the device's latest name
+ * @hands_over: transmitting passes the skb on, so nothing completes it
+ * @named: a row has held @id
+ *
+ * Probes read @name without a lock; the rest of what they read never changes.
+ */
+struct ndm_place {
+	struct hlist_node by_address;
+	const void *address;
+	u32 id;
+	u32 namespace;
+	int ifindex;
+	unsigned int netns;
+	struct hlist_node by_ifindex;
+	struct list_head retired_link;
+	struct rcu_head rcu;
+	u64 retired_ns;
+	char name[IFNAMSIZ];
+	bool hands_over;
+	bool named;
+};
+
+extern const struct ndm_part ndm_registry_part;
+extern struct hlist_head ndm_places[1 << NDM_PLACE_HASH_BITS];
+
+/**
+ * ndm_place_at() - find a place by the address of its net_device or net
+ * @address: any value at all
+ *
+ * Context: interrupts off, which makes the caller an RCU reader.
+ * Return: the place, or NULL.
+ */
+static __always_inline struct ndm_place *ndm_place_at(const void *address)
+{
+	u32 hash = hash_ptr(address, NDM_PLACE_HASH_BITS);
+	struct ndm_place *place;
+
+	hlist_for_each_entry_rcu(place, &ndm_places[hash], by_address)
+		if (likely(place->address == address))
+			return place;
+	return NULL;
+}
+
+static __always_inline u32 ndm_place_id(const struct ndm_place *place)
+{
+	return place ? place->id : NDM_PLACE_NONE;
+}
+
+struct ndm_place *ndm_place_by_ifindex(u32 namespace, int ifindex);
+
+/* For the netdevice notifier. */
+struct net_device;
+void ndm_registry_add(const struct net_device *dev);
+void ndm_registry_rename(const struct net_device *dev);
+void ndm_registry_retire(const struct net_device *dev);
+
+/* For merged tables, under the collector's lock. */
+bool ndm_place_keep_name(u32 id);
+bool ndm_place_copy(u32 id, struct ndm_place *copy);
+u64 ndm_place_retired_ns(u32 id);
+bool ndm_place_forgotten(u32 id);
+unsigned long ndm_registry_forgotten(void);
+
+#define NDM_PLACE_COLUMNS "NETNS IFINDEX DEV DEVID GONE"
+void ndm_cells_place(struct ndm_text *text, u32 id);
+
+#endif

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/math64.h>
+#include <linux/random.h>
+
+#include "core/alloc.h"
+#include "core/sampler.h"
+
+#define REFILL_PER_TICK	DIV_ROUND_UP(NDM_SAMPLER_BURST, HZ)
+#define LOAD_SHIFT	8
+
+unsigned int ndm_sample __read_mostly;
+
+/* get_random_u32() takes a lock that sleeps on PREEMPT_RT. */
+static struct rnd_state __percpu *cpu_random;
+
+/* Events in about the last second. */
+u32 ndm_sampler_rate(const struct ndm_sampler *sampler)
+{
+	return (sampler->load >> LOAD_SHIFT) + sampler->seen;
+}
+
+static void give_up_block(struct ndm_sampler *sampler)
+{
+	u32 unseen = max(sampler->skip, 0);
+
+	if (sampler->pick_ahead)
+		unseen += 1 + sampler->rest;
+	sampler->seen -= min(sampler->seen, unseen);
+	sampler->skip = 0;
+	sampler->pick_ahead = false;
+}
+
+static void start_tick(struct ndm_sampler *sampler, u32 now)
+{
+	u32 elapsed = min_t(u32, now - sampler->tick, HZ + 1);
+	u32 refill = elapsed * REFILL_PER_TICK;
+	u64 load;
+
+	give_up_block(sampler);
+
+	/* A tick of flood earns nothing, or a flood would never get cheap. */
+	if (sampler->spent >= NDM_SAMPLER_BURST &&
+	    sampler->seen > REFILL_PER_TICK)
+		refill -= REFILL_PER_TICK;
+	sampler->spent -= min_t(u32, sampler->spent, refill);
+
+	load = sampler->load + ((u64)sampler->seen << LOAD_SHIFT);
+	load = elapsed < HZ ? div_u64(load * (HZ - elapsed), HZ) : 0;
+	sampler->load = min_t(u64, load, U32_MAX);
+	sampler->seen = 0;
+	sampler->tick = now;
+}
+
+static u32 block_size(struct ndm_sampler *sampler)
+{
+	if (sampler->spent < NDM_SAMPLER_BURST) {
+		sampler->spent++;
+		return 1;
+	}
+	return clamp_t(u32, ndm_sampler_rate(sampler) / NDM_SAMPLER_FLOOD_RATE,
+		       2, NDM_SAMPLE_MAX);
+}
+
+/* Return how many events of the new block come before its pick. */
+static u32 start_block(struct ndm_sampler *sampler, u32 fixed,
+		       struct rnd_state *random)
+{
+	u32 size = fixed ?: block_size(sampler);
+	u32 before = 0;
+
+	if (size > 1)
+		before = reciprocal_scale(prandom_u32_state(random), size);
+	sampler->weight = size;
+	sampler->rest = size - 1 - before;
+	sampler->seen += size;
+	return before;
+}
+
+/**
+ * ndm_sampler_decide() - offer an event to a sampler
+ * @sampler: the stream's sampler
+ * @now: the time, in jiffies
+ * @fixed: N, or 0 to adapt it
+ * @random: the source of chance
+ *
+ * Return: the number of events that this one stands for, or 0 to pass over it.
+ */
+u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
+		       struct rnd_state *random)
+{
+	if (sampler->tick != now)
+		start_tick(sampler, now);
+
+	if (sampler->skip <= 0 && !sampler->pick_ahead) {
+		sampler->skip = start_block(sampler, fixed, random);
+		sampler->pick_ahead = true;
+	}
+	if (sampler->skip > 0) {
+		sampler->skip--;
+		return 0;
+	}
+	sampler->pick_ahead = false;
+	sampler->skip = sampler->rest;
+	return sampler->weight;
+}
+
+/* ndm_sampler_decide() for a probe. Interrupts must be off. */
+u32 ndm_sampler_pick(struct ndm_sampler *sampler)
+{
+	u32 fixed = READ_ONCE(ndm_sample);
+
+	if (fixed == 1)
+		return 1;
+	return ndm_sampler_decide(sampler, jiffies, fixed,
+				  this_cpu_ptr(cpu_random));
+}
+
+/* True once in @n calls, at random. Interrupts must be off. */
+bool ndm_one_in(u32 n)
+{
+	return !reciprocal_scale(prandom_u32_state(this_cpu_ptr(cpu_random)), n);
+}
+
+static int sampler_init(void)
+{
+	int cpu;
+
+	cpu_random = ndm_alloc_percpu(sizeof(struct rnd_state));
+	if (!cpu_random)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		prandom_seed_state(per_cpu_ptr(cpu_random, cpu),
+				   get_random_u64());
+	return 0;
+}
+
+static void sampler_exit(void)
+{
+	ndm_free_percpu(cpu_random, sizeof(struct rnd_state));
+}
+
+const struct ndm_part ndm_sampler_part = {
+	.init = sampler_init,
+	.exit = sampler_exit,
+};

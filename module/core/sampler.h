@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The adaptive sampler: every event up to NDM_SAMPLER_BURST in a second, then
+ * one in N.
+ *
+ * Events are taken in blocks of N, and one place in each block, chosen at
+ * random, is picked with the weight N. N depends only on what came before the
+ * block, so every event's expected weight is exactly 1. A block is given up
+ * at the next tick, so the N of a flood never outlasts it.
+ */
+#ifndef NDM_SAMPLER_H
+#define NDM_SAMPLER_H
+
+#include <linux/jiffies.h>
+#include <linux/percpu.h>
+#include <linux/prandom.h>
+
+#include "core/part.h"
+
+#define NDM_SAMPLER_BURST	1000
+/* Picks in each second of a lasting flood. */
+#define NDM_SAMPLER_FLOOD_RATE	256
+#define NDM_SAMPLE_MAX		1000000
+
+/**
+ * struct ndm_sampler - one CPU's view of one stream; starts as all zeros
+ * @tick: the jiffy of the last event
+ * @skip: events to pass over before anything has to be decided
+ * @weight: the size of this block
+ * @rest: events of this block that follow its pick
+ * @seen: events of this tick, the whole of this block included
+ * @load: events of about the second before this tick, in 256ths
+ * @spent: how much of the burst is used up
+ * @pick_ahead: this block's pick comes when @skip runs out
+ */
+struct ndm_sampler {
+	u32 tick;
+	s32 skip;
+	u32 weight;
+	u32 rest;
+	u32 seen;
+	u32 load;
+	u16 spent;
+	bool pick_ahead;
+};
+
+extern const struct ndm_part ndm_sampler_part;
+/* The sample parameter: 0 adapts, and anything else is N. */
+extern unsigned int ndm_sample;
+
+u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
+		       struct rnd_state *random);
+u32 ndm_sampler_pick(struct ndm_sampler *sampler);
+u32 ndm_sampler_rate(const struct ndm_sampler *sampler);
+bool ndm_one_in(u32 n);
+
+/*
+ * Pass over an event if that takes no decision. Otherwise nothing changes, and
+ * the caller goes on to ndm_sampler_pick(). Interrupts must be off.
+ */
+static __always_inline bool ndm_sampler_skips(struct ndm_sampler *sampler)
+{
+	if (unlikely(sampler->tick != (u32)jiffies || sampler->skip <= 0))
+		return false;
+	sampler->skip--;
+	return true;
+}
+
+/* The same for this CPU's sampler, in any context. */
+static __always_inline bool
+ndm_cpu_sampler_skips(struct ndm_sampler __percpu *sampler)
+{
+	return likely(this_cpu_read(sampler->tick) == (u32)jiffies &&
+		      this_cpu_dec_return(sampler->skip) >= 0);
+}
+
+#endif

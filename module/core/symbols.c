@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kallsyms.h>
+#include <linux/module.h>
+#include <linux/timekeeping.h>
+
+#include "core/alloc.h"
+#include "core/counters.h"
+#include "core/symbols.h"
+#include "core/table.h"
+#include "core/text.h"
+
+#define MAX_SYMBOLS		3072
+#define STRING_BYTES		(MAX_SYMBOLS * 28)
+#define CACHED_ADDRESSES	2048
+
+/* A symbol's number is its row's. */
+struct symbol {
+	u64 key;		/* keyed hash of the name and the module */
+	u64 retired_ns;		/* when its module was unloaded, or 0 */
+	u32 name;		/* both are offsets in strings */
+	u32 module;
+};
+
+struct cached_address {
+	u64 key;
+	struct ndm_location location;
+};
+
+static struct ndm_table symbols = NDM_TABLE(struct symbol);
+static struct ndm_table addresses = NDM_TABLE(struct cached_address);
+static char *strings;
+static size_t strings_used;
+static u64 last_unload_ns;
+
+static struct symbol *symbol_row(u16 symbol)
+{
+	return ndm_table_row(&symbols, symbol);
+}
+
+static u32 add_string(const char *string)
+{
+	size_t size = strlen(string) + 1;
+
+	memcpy(strings + strings_used, string, size);
+	strings_used += size;
+	return strings_used - size;
+}
+
+/* Return the symbol for a name, or NDM_SYMBOL_MANY. Does not sleep. */
+u16 ndm_symbol_intern(const char *name, const char *module)
+{
+	size_t name_len = strlen(name), module_len = strlen(module);
+	const siphash_key_t *secret = &symbols.secret;
+	struct symbol *row;
+	u64 key;
+
+	key = siphash_2u64(siphash(name, name_len, secret),
+			   siphash(module, module_len, secret), secret);
+	row = ndm_table_find(&symbols, &key);
+	if (!row && strings_used + name_len + module_len + 2 <= STRING_BYTES) {
+		row = ndm_table_get(&symbols, &key);
+		if (row) {
+			row->name = add_string(name);
+			row->module = add_string(module);
+		}
+	}
+	ndm_count(NDM_SYMBOL_LOOKUPS, 1);
+	if (!row) {
+		ndm_count(NDM_LOST_SYMBOLS, 1);
+		return NDM_SYMBOL_MANY;
+	}
+	row->retired_ns = 0;
+	return row - symbol_row(0);
+}
+
+/* sprint_symbol() gives "name+0x1/0x2 [module]", or else the bare address. */
+static struct ndm_location look_up(unsigned long address)
+{
+	struct ndm_location location = { .symbol = NDM_SYMBOL_NONE };
+	static char text[KSYM_SYMBOL_LEN];
+	char *rest = text, *name, *offset;
+
+	sprint_symbol(text, address);
+	name = strsep(&rest, "+");
+	offset = strsep(&rest, "/");
+	if (!rest || kstrtou32(offset, 16, &location.offset))
+		return location;
+
+	strsep(&rest, "[");
+	location.symbol = ndm_symbol_intern(name, strsep(&rest, "] ") ?: "-");
+	if (location.symbol == NDM_SYMBOL_MANY)
+		location.offset = 0;
+	return location;
+}
+
+/* Name an address that a probe saw since the last collection. */
+struct ndm_location ndm_locate(unsigned long address)
+{
+	struct cached_address *row;
+	u64 key = address;
+
+	row = ndm_table_find(&addresses, &key);
+	if (row)
+		return row->location;
+
+	if (addresses.used == addresses.capacity)
+		ndm_table_truncate(&addresses, 0);
+	row = ndm_table_get(&addresses, &key);
+	row->location = look_up(address);
+	return row->location;
+}
+
+/* Name an older address, unless another module may have taken it since. */
+struct ndm_location ndm_locate_at(unsigned long address, u64 seen_ns)
+{
+	struct ndm_location location = ndm_locate(address);
+
+	if (seen_ns <= last_unload_ns &&
+	    strcmp(ndm_symbol_module(location.symbol), "-"))
+		return (struct ndm_location){ .symbol = NDM_SYMBOL_NONE };
+	return location;
+}
+
+const char *ndm_symbol_name(u16 symbol)
+{
+	return strings + symbol_row(symbol)->name;
+}
+
+/* "-" for built-in code. */
+const char *ndm_symbol_module(u16 symbol)
+{
+	return strings + symbol_row(symbol)->module;
+}
+
+u64 ndm_symbol_retired_ns(u16 symbol)
+{
+	return symbol_row(symbol)->retired_ns;
+}
+
+void ndm_symbols_module_changed(const struct module *module, bool going)
+{
+	struct symbol *row;
+
+	ndm_table_truncate(&addresses, 0);
+	if (!going)
+		return;
+
+	last_unload_ns = ktime_get_ns();
+	ndm_table_for_each(row, &symbols)
+		if (!strcmp(strings + row->module, module->name))
+			row->retired_ns = last_unload_ns;
+}
+
+void ndm_cell_location(struct ndm_text *text, struct ndm_location location)
+{
+	ndm_text_add(text, "%s", ndm_symbol_name(location.symbol));
+	if (location.symbol > NDM_SYMBOL_MANY)
+		ndm_text_add(text, "+0x%x", location.offset);
+	ndm_cell_end(text);
+}
+
+/**
+ * ndm_function_is() - compare a function's name, less the compiler's suffixes
+ * @function: such as "tcp_drop.isra.0"
+ * @pattern: a name, or the start of one and a '*'
+ *
+ * Return: whether they match.
+ */
+bool ndm_function_is(const char *function, const char *pattern)
+{
+	while (*pattern && *pattern == *function) {
+		pattern++;
+		function++;
+	}
+	return *pattern == '*' ||
+	       (!*pattern && (!*function || *function == '.'));
+}
+
+static int symbols_init(void)
+{
+	strings = ndm_alloc(STRING_BYTES);
+	if (!strings)
+		return -ENOMEM;
+	if (ndm_table_init(&symbols, MAX_SYMBOLS))
+		goto free_strings;
+	if (ndm_table_init(&addresses, CACHED_ADDRESSES))
+		goto destroy_symbols;
+
+	/* These become NDM_SYMBOL_NONE and NDM_SYMBOL_MANY. */
+	ndm_symbol_intern("-", "-");
+	ndm_symbol_intern("*", "*");
+	return 0;
+
+destroy_symbols:
+	ndm_table_destroy(&symbols);
+free_strings:
+	ndm_free(strings, STRING_BYTES);
+	return -ENOMEM;
+}
+
+static void symbols_exit(void)
+{
+	ndm_table_destroy(&addresses);
+	ndm_table_destroy(&symbols);
+	ndm_free(strings, STRING_BYTES);
+}
+
+const struct ndm_part ndm_symbols_part = {
+	.init = symbols_init,
+	.exit = symbols_exit,
+};

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names that must outlive the module they came from: functions and drop
+ * reasons. Each is kept once and for good, so a module that is loaded again
+ * goes on in the same rows. All of this needs the collector's lock.
+ */
+#ifndef NDM_SYMBOLS_H
+#define NDM_SYMBOLS_H
+
+#include <linux/types.h>
+
+#include "core/part.h"
+
+#define NDM_SYMBOL_NONE		0	/* unknown, shown as - */
+#define NDM_SYMBOL_MANY		1	/* folded, shown as * */
+
+struct module;
+
+struct ndm_location {
+	u32 symbol;
+	u32 offset;
+};
+
+extern const struct ndm_part ndm_symbols_part;
+
+u16 ndm_symbol_intern(const char *name, const char *module);
+struct ndm_location ndm_locate(unsigned long address);
+struct ndm_location ndm_locate_at(unsigned long address, u64 seen_ns);
+const char *ndm_symbol_name(u16 symbol);
+const char *ndm_symbol_module(u16 symbol);
+u64 ndm_symbol_retired_ns(u16 symbol);
+void ndm_symbols_module_changed(const struct module *module, bool going);
+void ndm_cell_location(struct ndm_text *text, struct ndm_location location);
+
+/* Needs no lock. */
+bool ndm_function_is(const char *function, const char *pattern);
+
+#endif

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/random.h>
+#include <linux/sched.h>
+#include <linux/string.h>
+
+#include "core/alloc.h"
+#include "core/table.h"
+
+static u32 index_slots(const struct ndm_table *table)
+{
+	return 2 * table->capacity;
+}
+
+static size_t rows_size(const struct ndm_table *table)
+{
+	return table->capacity * table->row_size;
+}
+
+static size_t index_size(const struct ndm_table *table)
+{
+	return index_slots(table) * sizeof(*table->index);
+}
+
+static void *key_of(const struct ndm_table *table, u32 number)
+{
+	return ndm_table_row(table, number) + table->key_offset;
+}
+
+/* The slot that holds @key, or the free one where it belongs. */
+static u32 *slot_for(const struct ndm_table *table, const void *key)
+{
+	u32 hash = siphash(key, table->key_size, &table->secret);
+	u32 at = reciprocal_scale(hash, index_slots(table));
+
+	while (table->index[at] &&
+	       memcmp(key_of(table, table->index[at] - 1), key,
+		      table->key_size))
+		at = at + 1 < index_slots(table) ? at + 1 : 0;
+	return &table->index[at];
+}
+
+int ndm_table_init(struct ndm_table *table, u32 capacity)
+{
+	table->capacity = capacity;
+	table->used = 0;
+	table->rows = ndm_alloc(rows_size(table) + index_size(table));
+	if (!table->rows)
+		return -ENOMEM;
+	table->index = table->rows + rows_size(table);
+	get_random_bytes(&table->secret, sizeof(table->secret));
+	return 0;
+}
+
+void ndm_table_destroy(struct ndm_table *table)
+{
+	ndm_free(table->rows, rows_size(table) + index_size(table));
+}
+
+void *ndm_table_find(const struct ndm_table *table, const void *key)
+{
+	u32 slot = *slot_for(table, key);
+
+	return slot ? ndm_table_row(table, slot - 1) : NULL;
+}
+
+/**
+ * ndm_table_get() - find a row, or add it with all but its key zeroed
+ * @table: the table
+ * @key: the row's key
+ *
+ * Return: the row, which stays in place until rows are removed or sorted, or
+ * NULL if the table is full.
+ */
+void *ndm_table_get(struct ndm_table *table, const void *key)
+{
+	u32 *slot = slot_for(table, key);
+
+	if (!*slot) {
+		if (table->used == table->capacity)
+			return NULL;
+		memset(ndm_table_end(table), 0, table->row_size);
+		memcpy(key_of(table, table->used), key, table->key_size);
+		*slot = ++table->used;
+	}
+	return ndm_table_row(table, *slot - 1);
+}
+
+/* Keep only the first @rows rows. */
+void ndm_table_truncate(struct ndm_table *table, u32 rows)
+{
+	u32 i;
+
+	table->used = min(table->used, rows);
+	memset(table->index, 0, index_size(table));
+	for (i = 0; i < table->used; i++) {
+		*slot_for(table, key_of(table, i)) = i + 1;
+		cond_resched();
+	}
+}
+
+/* The other rows keep their order. @unwanted must not search this table. */
+void ndm_table_remove_if(struct ndm_table *table,
+			 bool (*unwanted)(const void *row))
+{
+	u32 kept = 0;
+	void *row;
+
+	ndm_table_for_each(row, table) {
+		if (!unwanted(row))
+			memmove(ndm_table_row(table, kept++), row,
+				table->row_size);
+		cond_resched();
+	}
+	if (kept < table->used)
+		ndm_table_truncate(table, kept);
+}
+
+/* sort() never reschedules, and the largest table has half a million rows. */
+static int compare_and_yield(const void *a, const void *b, const void *compare)
+{
+	cond_resched();
+	return (*(const cmp_func_t *)compare)(a, b);
+}
+
+void ndm_table_sort(struct ndm_table *table, cmp_func_t compare)
+{
+	sort_r(table->rows, table->used, table->row_size, compare_and_yield,
+	       NULL, &compare);
+	ndm_table_truncate(table, table->used);
+}

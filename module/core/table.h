@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A merged table: a preallocated array of rows with a keyed hash index. It has
+ * no lock; only the collector and readers, who share one, ever touch it. Rows
+ * go away in batches, so removing and sorting just rebuild the index.
+ */
+#ifndef NDM_TABLE_H
+#define NDM_TABLE_H
+
+#include <linux/siphash.h>
+#include <linux/sort.h>
+
+/**
+ * struct ndm_table - the caller sets the first three; NDM_TABLE() helps
+ * @row_size: bytes in a row
+ * @key_offset: where a row's key starts
+ * @key_size: bytes in the key, which has no padding left unset
+ * @capacity: rows allocated
+ * @used: rows in use, all at the start of @rows
+ * @rows: the array
+ * @index: twice @capacity slots, each a row's number plus one, or 0
+ * @secret: keys the hash, since remote senders choose some keys
+ */
+struct ndm_table {
+	size_t row_size;
+	size_t key_offset;
+	size_t key_size;
+	u32 capacity;
+	u32 used;
+	void *rows;
+	u32 *index;
+	siphash_key_t secret;
+};
+
+/* For a row type with a member named key. */
+#define NDM_TABLE(type) {				\
+	.row_size = sizeof(type),			\
+	.key_offset = offsetof(type, key),		\
+	.key_size = sizeof_field(type, key),		\
+}
+
+static inline void *ndm_table_row(const struct ndm_table *table, u32 number)
+{
+	return table->rows + number * table->row_size;
+}
+
+static inline void *ndm_table_end(const struct ndm_table *table)
+{
+	return ndm_table_row(table, table->used);
+}
+
+/* The body may add rows, which are visited too. */
+#define ndm_table_for_each(row, table)					\
+	for ((row) = (table)->rows; (void *)(row) < ndm_table_end(table); \
+	     (row) = (void *)(row) + (table)->row_size)
+
+int ndm_table_init(struct ndm_table *table, u32 capacity);
+void ndm_table_destroy(struct ndm_table *table);
+void *ndm_table_find(const struct ndm_table *table, const void *key);
+void *ndm_table_get(struct ndm_table *table, const void *key);
+void ndm_table_remove_if(struct ndm_table *table,
+			 bool (*unwanted)(const void *row));
+void ndm_table_truncate(struct ndm_table *table, u32 rows);
+void ndm_table_sort(struct ndm_table *table, cmp_func_t compare);
+
+/* For comparison functions. */
+static inline int ndm_compare(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
+#endif

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/jiffies.h>
+#include <linux/kernel.h>
+#include <linux/math64.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "core/text.h"
+
+static char *alloc_text(struct ndm_text *text, size_t size)
+{
+	char *data = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN);
+
+	if (!data)
+		text->error = -ENOMEM;
+	return data;
+}
+
+static bool reserve(struct ndm_text *text, size_t more)
+{
+	size_t size;
+	char *data;
+
+	if (text->error)
+		return false;
+	if (more <= text->size - text->len)
+		return true;
+
+	size = max_t(size_t, 2 * (text->len + more), PAGE_SIZE);
+	data = alloc_text(text, size);
+	if (!data)
+		return false;
+	if (text->len)
+		memcpy(data, text->data, text->len);
+	kvfree(text->data);
+	text->data = data;
+	text->size = size;
+	return true;
+}
+
+static void add_byte(struct ndm_text *text, char byte)
+{
+	if (reserve(text, 1))
+		text->data[text->len++] = byte;
+}
+
+static __printf(2, 0) void add_formatted(struct ndm_text *text,
+					 const char *fmt, va_list args)
+{
+	size_t len = 0;
+	va_list copy;
+
+	while (reserve(text, len + 1)) {
+		va_copy(copy, args);
+		len = vsnprintf(text->data + text->len, text->size - text->len,
+				fmt, copy);
+		va_end(copy);
+		if (len < text->size - text->len) {
+			text->len += len;
+			return;
+		}
+	}
+}
+
+/* Add to the current cell, or to a file of plain lines. */
+void ndm_text_add(struct ndm_text *text, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	add_formatted(text, fmt, args);
+	va_end(args);
+}
+
+/**
+ * ndm_text_add_escaped() - add text that someone else chose
+ * @text: the file
+ * @name: any bytes; an empty name is written as unknown
+ * @keep_spaces: for the last column. Outer spaces are escaped all the same.
+ */
+void ndm_text_add_escaped(struct ndm_text *text, const char *name,
+			  bool keep_spaces)
+{
+	bool reserved = !strcmp(name, "-") || !strcmp(name, "*");
+	const u8 *at;
+
+	if (!*name)
+		add_byte(text, '-');
+	for (at = (const u8 *)name; *at; at++) {
+		bool inner = at != (const u8 *)name && at[1];
+
+		if (*at == ' ' && keep_spaces && inner)
+			add_byte(text, ' ');
+		else if (reserved || *at < '!' || *at > '~' || *at == '\\')
+			ndm_text_add(text, "\\x%02x", *at);
+		else
+			add_byte(text, *at);
+	}
+}
+
+void ndm_cell_end(struct ndm_text *text)
+{
+	unsigned int *width = &text->width[text->column];
+
+	*width = max_t(size_t, *width, text->len - text->cell);
+	add_byte(text, '\0');
+	text->cell = text->len;
+	if (++text->column < text->columns)
+		return;
+	text->column = 0;
+	text->rows++;
+	cond_resched();
+}
+
+void ndm_cell(struct ndm_text *text, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	add_formatted(text, fmt, args);
+	va_end(args);
+	ndm_cell_end(text);
+}
+
+void ndm_cell_u64(struct ndm_text *text, u64 value)
+{
+	text->numeric |= BIT(text->column);
+	ndm_cell(text, "%llu", value);
+}
+
+void ndm_cell_u64_if(struct ndm_text *text, bool known, u64 value)
+{
+	if (known)
+		ndm_cell_u64(text, value);
+	else
+		ndm_cell(text, "-");
+}
+
+void ndm_cell_name(struct ndm_text *text, const char *name)
+{
+	ndm_text_add_escaped(text, name, false);
+	ndm_cell_end(text);
+}
+
+/* The milliseconds since @then, in jiffies. */
+void ndm_cell_age(struct ndm_text *text, unsigned long then)
+{
+	ndm_cell_u64(text, jiffies64_to_msecs(jiffies - then));
+}
+
+/* Start a table whose columns are the words of @names. */
+void ndm_text_header(struct ndm_text *text, const char *names)
+{
+	const char *at;
+
+	text->columns = 1;
+	for (at = names; *at; at++)
+		text->columns += *at == ' ';
+	if (WARN_ON_ONCE(text->columns > NDM_MAX_COLUMNS)) {
+		text->columns = 0;
+		text->error = -EINVAL;
+		return;
+	}
+	do {
+		at = strchrnul(names, ' ');
+		ndm_cell(text, "%.*s", (int)(at - names), names);
+		names = at + 1;
+	} while (*at);
+}
+
+static char *align_row(const struct ndm_text *text, char *to, const char **from)
+{
+	unsigned int column;
+
+	for (column = 0; column < text->columns; column++) {
+		bool last = column == text->columns - 1;
+		size_t len = strlen(*from);
+		size_t pad = text->width[column] - len;
+		size_t before = text->numeric & BIT(column) ? pad : 0;
+
+		memset(to, ' ', last ? before : text->width[column]);
+		memcpy(to + before, *from, len);
+		to += last ? before + len : text->width[column];
+		*to++ = last ? '\n' : ' ';
+		*from += len + 1;
+	}
+	return to;
+}
+
+/**
+ * ndm_text_finish() - align the columns
+ * @text: the file; then its data and len are what a reader gets
+ *
+ * Return: 0, or the first error that any writer met.
+ */
+int ndm_text_finish(struct ndm_text *text)
+{
+	const char *from = text->data;
+	size_t row_len = 0, i;
+	char *aligned, *to;
+
+	if (text->error || !text->columns)
+		return text->error;
+
+	for (i = 0; i < text->columns; i++)
+		row_len += text->width[i] + 1;
+	aligned = alloc_text(text, array_size(text->rows, row_len));
+	if (!aligned)
+		return text->error;
+
+	for (to = aligned, i = 0; i < text->rows; i++) {
+		to = align_row(text, to, &from);
+		cond_resched();
+	}
+	kvfree(text->data);
+	text->data = aligned;
+	text->len = to - aligned;
+	text->size = text->len;
+	text->columns = 0;
+	return 0;
+}
+
+void ndm_text_free(struct ndm_text *text)
+{
+	kvfree(text->data);
+}
