@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/alloc.h"
+#include "drops/count.h"
+#include "drops/origin.h"
+#include "drops/protocols.h"
+#include "drops/reasons.h"
+#include "drops/rows.h"
+
+#define MIN_SLOTS	256
+/* A row with fewer drops than this in a second is a trickle. */
+#define TRICKLE_RATE	16
+
+/* These bound the detail of all rows together, however many there are. */
+struct drop_cpu {
+	struct ndm_sampler trickles;
+	struct ndm_sampler busy;
+};
+
+unsigned int ndm_entries = 2048;
+static struct drop_cpu __percpu *drop_cpus;
+
+static bool is_busy(const struct ndm_drop_count *row)
+{
+	return ndm_sampler_rate(&row->sampler) >= TRICKLE_RATE;
+}
+
+/* A flood's row stays, or its sampler would grant a new burst at each drain. */
+static bool keep_row(void *data)
+{
+	struct ndm_drop_count *row = data;
+
+	row->count = 0;
+	row->bytes = 0;
+	row->more_packets = 0;
+	return is_busy(row) && time_before(jiffies, row->last + HZ);
+}
+
+struct ndm_buffer ndm_drop_buffer __read_mostly =
+	NDM_BUFFER(struct ndm_drop_count, ndm_rows_merge, keep_row);
+
+/* Give up the protocol, then the place, then all, until there is room. */
+static struct ndm_drop_count *row_for(struct ndm_drop_key key)
+{
+	unsigned long location = ndm_key_location(&key);
+	u32 reason = ndm_key_reason(&key);
+	u32 traits = ndm_key_traits(&key);
+	struct ndm_drop_count *row;
+
+	if (!ndm_proto_name(ndm_key_proto(&key))) {
+		row = ndm_buffer_get(&ndm_drop_buffer, key.words,
+				     NDM_PRIORITY_LOW);
+		if (row)
+			return row;
+		key = ndm_drop_key(location, reason, ndm_key_place(&key),
+				   NDM_PROTO_MANY, traits);
+	}
+	row = ndm_buffer_get(&ndm_drop_buffer, key.words, NDM_PRIORITY_NORMAL);
+	if (row)
+		return row;
+
+	/* The summary shows neither location nor protocol; its class needs both. */
+	key = ndm_drop_key(location, reason, NDM_PLACE_MANY,
+			   ndm_key_proto(&key), traits);
+	row = ndm_buffer_get(&ndm_drop_buffer, key.words, NDM_PRIORITY_RESERVE);
+	if (row)
+		return row;
+
+	key = ndm_drop_key(0, NDM_REASON_MANY, NDM_PLACE_MANY, NDM_PROTO_MANY, 0);
+	return ndm_buffer_last_resort(&ndm_drop_buffer, key.words);
+}
+
+/* gso_segs is 0 in what a tap or packet socket sent, until it is segmented. */
+static u32 segments(const struct sk_buff *skb)
+{
+	return skb_is_gso(skb) ? max_t(u32, skb_shinfo(skb)->gso_segs, 1) : 1;
+}
+
+static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
+{
+	u64 weight = ndm_sampler_pick(&row->sampler);
+
+	if (!weight)
+		return false;
+
+	sample->key = row->key;
+	sample->busy = is_busy(row);
+	sample->flood = false;
+	if (!READ_ONCE(ndm_sample)) {
+		struct drop_cpu *cpu = this_cpu_ptr(drop_cpus);
+
+		weight *= ndm_sampler_pick(sample->busy ? &cpu->busy :
+							  &cpu->trickles);
+		sample->flood = weight > 1;
+	}
+	sample->weight = min_t(u64, weight, U32_MAX);
+	return weight;
+}
+
+/**
+ * ndm_count_drop() - count any drop, and offer it to the detail sampler
+ * @skb: the dropped packet
+ * @location: the caller of kfree_skb
+ * @reason: the kernel's reason
+ * @rx_sk: the receiving socket or NULL; may be stale
+ * @sample: describes the drop, if it is picked
+ *
+ * Context: any but NMI.
+ * Return: whether it was picked.
+ */
+bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
+		    u32 reason, const struct sock *rx_sk,
+		    struct ndm_drop_sample *sample)
+{
+	const struct ndm_place *place;
+	struct ndm_drop_count *row;
+	unsigned long flags;
+	u32 traits = 0;
+	bool picked;
+
+	local_irq_save(flags);
+	place = ndm_place_at(skb->dev);
+	if (!place || reason == NDM_REASON_VAGUE)
+		traits = ndm_traits(skb, rx_sk, place);
+	if (!place)
+		place = ndm_origin(skb, rx_sk);
+	sample->place = ndm_place_id(place);
+
+	row = row_for(ndm_drop_key(location, reason, sample->place,
+				   (__force u16)skb->protocol, traits));
+	row->count++;
+	row->bytes += skb->len;
+	row->more_packets += segments(skb) - 1;
+	row->last = jiffies;
+
+	picked = ndm_match_allows(skb, place) && pick(row, sample);
+	local_irq_restore(flags);
+	return picked;
+}
+
+static void count_collect(void)
+{
+	ndm_buffer_drain(&ndm_drop_buffer);
+}
+
+static void restart_samplers(void *unused)
+{
+	*this_cpu_ptr(drop_cpus) = (struct drop_cpu){};
+}
+
+static void count_reset(void)
+{
+	ndm_buffer_clear(&ndm_drop_buffer);
+	on_each_cpu(restart_samplers, NULL, true);
+}
+
+static int count_init(void)
+{
+	u32 slots = max_t(u32, roundup_pow_of_two(ndm_entries / 2), MIN_SLOTS);
+	int err;
+
+	drop_cpus = ndm_alloc_percpu(sizeof(struct drop_cpu));
+	if (!drop_cpus)
+		return -ENOMEM;
+	err = ndm_buffer_init(&ndm_drop_buffer, slots);
+	if (err)
+		ndm_free_percpu(drop_cpus, sizeof(struct drop_cpu));
+	return err;
+}
+
+static void count_exit(void)
+{
+	ndm_buffer_destroy(&ndm_drop_buffer);
+	ndm_free_percpu(drop_cpus, sizeof(struct drop_cpu));
+}
+
+const struct ndm_part ndm_drop_count_part = {
+	.init = count_init,
+	.exit = count_exit,
+	.collect = count_collect,
+	.reset = count_reset,
+};

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What is recorded of a drop that the sampler picked. These run in any context
+ * but NMI, and do their slow work with interrupts as the caller had them.
+ */
+#ifndef NDM_DROPS_DETAIL_H
+#define NDM_DROPS_DETAIL_H
+
+#include "drops/count.h"
+
+#define NDM_SNAPLEN_MAX 2048
+
+extern const struct ndm_part ndm_flows_part;
+extern const struct ndm_part ndm_stacks_part;
+extern const struct ndm_part ndm_packets_part;
+
+void ndm_sample_flow(const struct sk_buff *skb,
+		     const struct ndm_drop_sample *sample);
+void ndm_sample_stack(const struct ndm_drop_sample *sample);
+void ndm_sample_packet(const struct sk_buff *skb,
+		       const struct ndm_drop_sample *sample);
+
+int ndm_packets_resize(unsigned int snaplen);
+
+#endif

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whose packets were dropped. */
+#include "drops/detail.h"
+#include "drops/files.h"
+#include "drops/frame.h"
+#include "drops/heavy.h"
+#include "drops/protocols.h"
+
+#define FLOW_SLOTS	512
+#define FLOW_ROWS	4096
+
+struct flow_count {
+	struct flow_key {
+		struct ndm_drop_key drop;
+		struct ndm_flow flow;
+	} key __aligned(8);
+	struct ndm_weights weights;
+};
+
+struct flow_row {
+	struct ndm_heavy_row head;
+	struct ndm_flow item;
+};
+
+static_assert(sizeof(struct ndm_flow) % sizeof(u64) == 0);
+
+static void merge_flow(const void *data);
+
+static struct ndm_heavy flows = {
+	.buffer = NDM_BUFFER(struct flow_count, merge_flow, NULL),
+	.table = NDM_HEAVY_TABLE(struct flow_row),
+	.total = NDM_FLOW_SAMPLES,
+	.lost = NDM_LOST_FLOWS,
+};
+
+void ndm_sample_flow(const struct sk_buff *skb,
+		     const struct ndm_drop_sample *sample)
+{
+	struct flow_key key = { .drop = sample->key };
+
+	/* AF_UNIX and netlink have no flows. */
+	if (!skb->protocol)
+		return;
+	ndm_flow_of(skb, &key.flow);
+	ndm_heavy_record(&flows, &key, sample->weight, sample->busy);
+}
+
+static void merge_flow(const void *data)
+{
+	const struct flow_count *count = data;
+	struct flow_row row = { .item = count->key.flow };
+
+	ndm_heavy_merge(&flows, &row.head, &count->key.drop, &count->weights);
+}
+
+static void cell_l4(struct ndm_text *text, const struct ndm_flow *flow)
+{
+	const char *name = ndm_l4_name(flow->l4);
+
+	if (!(flow->has & NDM_FLOW_KNOWN))
+		ndm_cell(text, "-");
+	else if (name)
+		ndm_cell(text, "%s", name);
+	else
+		ndm_cell(text, "%u", flow->l4);
+}
+
+static void cells_end(struct ndm_text *text, const struct ndm_flow *flow,
+		      const u8 *address, u16 port)
+{
+	if (flow->has & NDM_FLOW_IPV4)
+		ndm_cell(text, "%pI4", address);
+	else if (flow->has & NDM_FLOW_IPV6)
+		ndm_cell(text, "%pI6c", address);
+	else
+		ndm_cell(text, "-");
+	ndm_cell_u64_if(text, flow->has & NDM_FLOW_PORTS, port);
+}
+
+void ndm_show_flows(struct ndm_text *text)
+{
+	const struct flow_row *row;
+
+	ndm_text_header(text, NDM_HEAVY_COLUMNS " " NDM_PLACE_COLUMNS
+			" VLAN L4PROTO SRC SPORT DST DPORT ICMP");
+	ndm_heavy_sort(&flows);
+	ndm_table_for_each(row, &flows.table) {
+		const struct ndm_flow *flow = &row->item;
+
+		ndm_cells_heavy(text, &row->head);
+		ndm_cells_place(text, row->head.owner.place);
+		ndm_cell_u64_if(text, flow->has & NDM_FLOW_VLAN, flow->vlan);
+		cell_l4(text, flow);
+		cells_end(text, flow, flow->src, flow->sport);
+		cells_end(text, flow, flow->dst, flow->dport);
+		if (flow->has & NDM_FLOW_ICMP)
+			ndm_cell(text, "%u/%u", flow->sport, flow->dport);
+		else
+			ndm_cell(text, "-");
+	}
+}
+
+static void flows_collect(void)
+{
+	ndm_buffer_drain(&flows.buffer);
+}
+
+static void flows_reset(void)
+{
+	ndm_table_truncate(&flows.table, 0);
+}
+
+static int flows_init(void)
+{
+	return ndm_heavy_init(&flows, FLOW_SLOTS, FLOW_ROWS);
+}
+
+static void flows_exit(void)
+{
+	ndm_heavy_destroy(&flows);
+}
+
+const struct ndm_part ndm_flows_part = {
+	.init = flows_init,
+	.exit = flows_exit,
+	.collect = flows_collect,
+	.reset = flows_reset,
+};

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/if_vlan.h>
+
+#include "drops/frame.h"
+
+static bool has_ethernet(const struct sk_buff *skb, u32 tail)
+{
+	return skb_mac_header_was_set(skb) &&
+	       skb->mac_header + ETH_HLEN <= tail &&
+	       (eth_hdr(skb)->h_proto == skb->protocol ||
+		skb->protocol == htons(ETH_P_802_2));
+}
+
+/**
+ * ndm_find_frame() - find the start of a packet, whose headers may be pulled
+ * @skb: the packet
+ * @frame: the result
+ *
+ * Return: false for what is no packet, such as AF_UNIX data.
+ */
+bool ndm_find_frame(const struct sk_buff *skb, struct ndm_frame *frame)
+{
+	u32 tail = skb_tail_pointer(skb) - skb->head;
+	u32 after_mac = skb->mac_header + ETH_HLEN;
+	bool ethernet = has_ethernet(skb, tail);
+	u32 start = skb->network_header;
+
+	if (!skb->protocol)
+		return false;
+
+	/*
+	 * The network header is unset or stale until the stack receives the
+	 * skb, and on transmit it points past any VLAN tags.
+	 */
+	if (ethernet && (start < after_mac || eth_type_vlan(skb->protocol)))
+		start = after_mac;
+	else if (!start)
+		start = skb_headroom(skb);
+	if (start > tail)
+		return false;
+
+	frame->payload = start - skb_headroom(skb);
+	frame->has_ethernet = ethernet && start == after_mac;
+	return true;
+}
+
+/* Copy from an @offset within the frame, and return how much there was. */
+u32 ndm_copy_bytes(const struct sk_buff *skb, int offset, void *to, u32 most)
+{
+	int len = min_t(int, skb->len - offset, most);
+
+	if (len > 0 && !skb_copy_bits(skb, offset, to, len))
+		return len;
+
+	/* The CPU cannot read pages of device memory. */
+	len = min_t(int, skb_headlen(skb) - offset, most);
+	if (len <= 0)
+		return 0;
+	memcpy(to, skb->data + offset, len);
+	return len;
+}
+
+void ndm_flow_of(const struct sk_buff *skb, struct ndm_flow *flow)
+{
+	u8 bytes[NDM_HEADER_BYTES];
+	struct ndm_frame frame;
+	u32 len;
+
+	memset(flow, 0, sizeof(*flow));
+	if (!ndm_find_frame(skb, &frame))
+		return;
+
+	if (skb_vlan_tag_present(skb)) {
+		flow->has = NDM_FLOW_VLAN;
+		flow->vlan = skb_vlan_tag_get_id(skb);
+	}
+	len = ndm_copy_bytes(skb, frame.payload, bytes, sizeof(bytes));
+	ndm_parse_headers(flow, ntohs(skb->protocol), bytes, len);
+}

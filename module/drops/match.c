@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "drops/frame.h"
+#include "drops/match.h"
+
+DEFINE_STATIC_KEY_FALSE(ndm_match_active);
+
+/* One is in force and the other is free, so a change cannot fail. */
+static struct ndm_filter filters[2];
+static const struct ndm_filter __rcu *in_force;
+
+/* Callers take turns. A filter with no terms lets everything through. */
+void ndm_match_set(const struct ndm_filter *filter)
+{
+	const struct ndm_filter *old = rcu_dereference_protected(in_force, true);
+	struct ndm_filter *spare = &filters[old == filters];
+
+	*spare = *filter;
+	if (filter->terms) {
+		static_branch_enable(&ndm_match_active);
+		rcu_assign_pointer(in_force, spare);
+	} else {
+		RCU_INIT_POINTER(in_force, NULL);
+		static_branch_disable(&ndm_match_active);
+	}
+	if (old)
+		synchronize_rcu();
+}
+
+/* Whether a drop may be sampled. Interrupts must be off. */
+bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_place *place)
+{
+	const struct ndm_filter *filter = rcu_dereference_sched(in_force);
+	struct ndm_flow flow;
+
+	if (!filter)
+		return true;
+	ndm_flow_of(skb, &flow);
+	return ndm_filter_allows(filter, &flow, place ? place->name : "",
+				 place ? place->netns : 0);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The filter that is in force before the detail sampler. */
+#ifndef NDM_DROPS_MATCH_H
+#define NDM_DROPS_MATCH_H
+
+#include <linux/jump_label.h>
+#include <linux/skbuff.h>
+
+#include "core/registry.h"
+#include "drops/filter.h"
+
+DECLARE_STATIC_KEY_FALSE(ndm_match_active);
+
+void ndm_match_set(const struct ndm_filter *filter);
+bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_place *place);
+
+#endif

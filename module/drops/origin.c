@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where a drop happened when skb->dev does not say. At a free, the sockets and
+ * the route may be gone, so this is the only file that looks behind them, and
+ * only by a copy that survives a fault. What it reads is never followed.
+ */
+#include <linux/mm.h>
+#include <linux/uaccess.h>
+#include <net/dst.h>
+#include <net/sock.h>
+
+#include "drops/origin.h"
+
+/* The copy would also read a device's registers, hence the test of address. */
+static bool guarded_copy(void *to, const void *object, size_t offset,
+			 size_t size)
+{
+	return object && virt_addr_valid(object + offset) &&
+	       IS_ALIGNED((unsigned long)object, sizeof(void *)) &&
+	       !copy_from_kernel_nofault(to, object + offset, size);
+}
+
+static const struct ndm_place *place_behind(const void *object, size_t offset)
+{
+	const void *address;
+
+	if (!guarded_copy(&address, object, offset, sizeof(address)))
+		return NULL;
+	return ndm_place_at(address);
+}
+
+static const struct ndm_place *namespace_of(const struct sock *sk)
+{
+	const struct ndm_place *place;
+
+	if (!IS_ENABLED(CONFIG_NET_NS))
+		return ndm_place_at(&init_net);
+
+	place = place_behind(sk, offsetof(struct sock_common, skc_net));
+	return place && !place->ifindex ? place : NULL;
+}
+
+static const struct ndm_place *route_device(const struct sk_buff *skb)
+{
+	const void *dst = (const void *)(skb->_skb_refdst & SKB_DST_PTRMASK);
+	const struct ndm_place *place;
+
+	place = place_behind(dst, offsetof(struct dst_entry, dev));
+	return place && place->ifindex ? place : NULL;
+}
+
+/**
+ * ndm_origin() - find the place of a drop whose skb names no device
+ * @skb: the dropped packet
+ * @rx_sk: the receiving socket or NULL; may be stale
+ *
+ * Context: interrupts off.
+ * Return: the device, or else the namespace, or else NULL.
+ */
+const struct ndm_place *ndm_origin(const struct sk_buff *skb,
+				   const struct sock *rx_sk)
+{
+	const struct ndm_place *space, *route = NULL;
+
+	space = namespace_of(rx_sk) ?: namespace_of(skb->sk);
+	if (!space || !skb->skb_iif)
+		route = route_device(skb);
+	if (!space && !route)
+		return NULL;
+
+	/* On input, the route's device is only the loopback. */
+	if (skb->skb_iif)
+		return ndm_place_by_ifindex((space ?: route)->namespace,
+					    skb->skb_iif) ?: space;
+	if (route && (!space || route->namespace == space->id))
+		return route;
+	return space;
+}
+
+/* @sk may be NULL or stale. */
+bool ndm_sock_in_time_wait(const struct sock *sk)
+{
+	u8 state;
+
+	return guarded_copy(&state, sk, offsetof(struct sock_common, skc_state),
+			    sizeof(state)) && state == TCP_TIME_WAIT;
+}

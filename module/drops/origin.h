@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef NDM_DROPS_ORIGIN_H
+#define NDM_DROPS_ORIGIN_H
+
+#include <linux/skbuff.h>
+
+#include "core/registry.h"
+
+const struct ndm_place *ndm_origin(const struct sk_buff *skb,
+				   const struct sock *rx_sk);
+bool ndm_sock_in_time_wait(const struct sock *sk);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef NDM_DROPS_REASONS_H
+#define NDM_DROPS_REASONS_H
+
+#include <linux/limits.h>
+#include <linux/types.h>
+
+#include "core/part.h"
+
+/* Several reasons, folded together. */
+#define NDM_REASON_MANY U32_MAX
+
+extern const struct ndm_part ndm_reasons_part;
+
+/* Both need the collector's lock. */
+const char *ndm_reason_name(u32 reason);
+void ndm_cell_reason(struct ndm_text *text, u32 reason);
+
+#endif

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/if_ether.h>
+
+#include "core/counters.h"
+#include "core/text.h"
+#include "drops/classes.h"
+#include "drops/count.h"
+#include "drops/protocols.h"
+#include "drops/reasons.h"
+#include "drops/rows.h"
+
+/* CPUs mostly see the same drops, so more of them need no more rows. */
+#define MAX_CPU_SHARES		8
+#define MAX_ETHERTYPE_ROWS	48
+
+static u64 last_id;
+static u32 noise_rows;
+static u32 ethertype_rows;
+
+static bool is_summary(const struct ndm_row_key *key)
+{
+	return key->place == NDM_PLACE_MANY;
+}
+
+static void count_row(const struct ndm_row_key *key, int change)
+{
+	if (is_summary(key))
+		return;
+	if (key->class == NDM_NOISE)
+		noise_rows += change;
+	if (!ndm_proto_name(key->proto))
+		ethertype_rows += change;
+}
+
+static void add_to_row(struct ndm_drop_row *row,
+		       const struct ndm_drop_sums *sums, unsigned long last)
+{
+	if (!row->sums.count || time_after(last, row->last))
+		row->last = last;
+	ndm_sums_add(&row->sums, sums);
+	if (is_summary(&row->key))
+		ndm_count(NDM_LOST_DROP_ROWS, sums->count);
+}
+
+static void fold_row(void *to, const void *from)
+{
+	const struct ndm_drop_row *row = from;
+	struct ndm_drop_row *summary = to;
+
+	if (!summary->id)
+		summary->id = ++last_id;
+	if (row->sums.count)
+		add_to_row(summary, &row->sums, row->last);
+	count_row(&row->key, -1);
+}
+
+static void summarize(void *data)
+{
+	struct ndm_row_key *key = data;
+
+	key->proto = NDM_PROTO_MANY;
+	key->location = (struct ndm_location){ .symbol = NDM_SYMBOL_MANY };
+
+	/* Only a driver that makes up reasons could get this far. */
+	if (ndm_rows.summaries >= NDM_DROP_SUMMARIES - NDM_CLASSES &&
+	    !ndm_table_find(&ndm_rows.table, key))
+		key->reason = NDM_REASON_MANY;
+}
+
+static u64 module_unloaded_ns(const void *data)
+{
+	const struct ndm_drop_row *row = data;
+
+	return ndm_symbol_retired_ns(row->key.location.symbol);
+}
+
+struct ndm_ledger ndm_rows = {
+	.table = NDM_TABLE(struct ndm_drop_row),
+	.fold = fold_row,
+	.summarize = summarize,
+	.retired_ns = module_unloaded_ns,
+};
+
+static u32 all_traits(const struct ndm_drop_key *key)
+{
+	u16 ethertype = ntohs((__force __be16)ndm_key_proto(key));
+	u32 traits = ndm_key_traits(key);
+	struct ndm_place place;
+
+	if (ethertype != ETH_P_IP && ethertype != ETH_P_IPV6 &&
+	    ethertype != ETH_P_ARP)
+		traits |= NDM_TRAIT_NOT_INET;
+	if (!ndm_key_proto(key) &&
+	    !(ndm_place_copy(ndm_key_place(key), &place) && place.ifindex))
+		traits |= NDM_TRAIT_NO_PROTO;
+	return traits;
+}
+
+static struct ndm_row_key name_and_classify(const struct ndm_drop_key *raw)
+{
+	struct ndm_row_key key = {
+		.place = ndm_key_place(raw),
+		.reason = ndm_key_reason(raw),
+		.proto = ndm_key_proto(raw),
+		.location = ndm_locate(ndm_key_location(raw)),
+	};
+
+	key.class = ndm_classify(ndm_reason_name(key.reason) ?: "",
+				 ndm_symbol_name(key.location.symbol),
+				 all_traits(raw));
+	return key;
+}
+
+static bool is_retired_ethertype(const void *data, void *unused)
+{
+	const struct ndm_drop_row *row = data;
+
+	return !ndm_proto_name(row->key.proto) &&
+	       ndm_place_retired_ns(row->key.place);
+}
+
+/* Deleted devices must not use up these few rows for good. */
+static bool has_ethertype_room(void)
+{
+	static u64 retry_at;
+
+	if (ethertype_rows >= MAX_ETHERTYPE_ROWS &&
+	    get_jiffies_64() >= retry_at) {
+		ndm_ledger_fold_if(&ndm_rows, is_retired_ethertype, NULL);
+		retry_at = get_jiffies_64() + HZ;
+	}
+	return ethertype_rows < MAX_ETHERTYPE_ROWS;
+}
+
+/* Neither a sender's ethertypes nor noise may crowd out other rows. */
+static void ration(struct ndm_row_key *key)
+{
+	if (is_summary(key) || ndm_table_find(&ndm_rows.table, key))
+		return;
+
+	if (!ndm_proto_name(key->proto) && !has_ethertype_room())
+		key->proto = NDM_PROTO_MANY;
+
+	if (key->class != NDM_NOISE || noise_rows < ndm_rows.limit / 2)
+		return;
+	if (!ndm_table_find(&ndm_rows.table, key))
+		key->place = NDM_PLACE_MANY;
+}
+
+/* Find or add the row that a probe's key counts in. Other rows may move. */
+struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
+{
+	struct ndm_row_key key = name_and_classify(raw);
+	struct ndm_drop_row *row;
+
+	ration(&key);
+	row = ndm_ledger_get(&ndm_rows, &key);
+	if (!row->id) {
+		row->id = ++last_id;
+		count_row(&row->key, 1);
+	}
+	return row;
+}
+
+/* Merge a struct ndm_drop_count. */
+void ndm_rows_merge(const void *data)
+{
+	const struct ndm_drop_count *count = data;
+	const struct ndm_drop_sums sums = {
+		.count = count->count,
+		.packets = count->count + count->more_packets,
+		.bytes = count->bytes,
+	};
+	struct ndm_drop_row *row;
+
+	if (!sums.count)
+		return;
+	row = ndm_row_for(&count->key);
+	add_to_row(row, &sums, count->last);
+	ndm_count(NDM_DROP_EVENTS, sums.count);
+	if (row->key.proto == NDM_PROTO_MANY && !is_summary(&row->key))
+		ndm_count(NDM_LOST_ETHERTYPES, sums.count);
+}
+
+static void rows_collect(void)
+{
+	ndm_ledger_fold_forgotten(&ndm_rows);
+}
+
+static void rows_reset(void)
+{
+	ndm_ledger_clear(&ndm_rows);
+	noise_rows = 0;
+	ethertype_rows = 0;
+	last_id = 0;
+}
+
+static void rows_status(struct ndm_text *text)
+{
+	ndm_text_add(text, "drop_events: %llu\n",
+		     ndm_counter_read(NDM_DROP_EVENTS));
+	ndm_text_add(text, "drop_rows: %u\ndrop_rows_limit: %u\n",
+		     ndm_rows.limit - ndm_ledger_room(&ndm_rows),
+		     ndm_rows.limit);
+}
+
+static int rows_init(void)
+{
+	u32 shares = min_t(u32, num_possible_cpus(), MAX_CPU_SHARES);
+
+	return ndm_ledger_init(&ndm_rows, ndm_entries * shares,
+			       NDM_DROP_SUMMARIES);
+}
+
+static void rows_exit(void)
+{
+	ndm_table_destroy(&ndm_rows.table);
+}
+
+const struct ndm_part ndm_rows_part = {
+	.init = rows_init,
+	.exit = rows_exit,
+	.collect = rows_collect,
+	.reset = rows_reset,
+	.status = rows_status,
+};

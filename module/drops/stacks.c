@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* By which call paths packets were dropped. */
+#include <linux/stacktrace.h>
+
+#include "drops/detail.h"
+#include "drops/files.h"
+#include "drops/heavy.h"
+
+#define STACK_SLOTS	64
+#define STACK_ROWS	1024
+#define MAX_FRAMES	32
+/* The probe, the tracepoint and kfree_skb lie above the drop's location. */
+#define PROBE_FRAMES	8
+/* An unwind costs as much as 100 counts, so a flood gets fewer still. */
+#define FLOOD_THINNING	16
+
+struct stack_count {
+	struct stack_key {
+		struct ndm_drop_key drop;
+		unsigned long frames[MAX_FRAMES];
+	} key;
+	struct ndm_weights weights;
+};
+
+struct stack_row {
+	struct ndm_heavy_row head;
+	u16 item[MAX_FRAMES];	/* symbols, up to the first NDM_SYMBOL_NONE */
+};
+
+static void merge_stack(const void *data);
+
+static struct ndm_heavy stacks = {
+	.buffer = NDM_BUFFER(struct stack_count, merge_stack, NULL),
+	.table = NDM_HEAVY_TABLE(struct stack_row),
+	.total = NDM_STACK_SAMPLES,
+	.lost = NDM_LOST_STACKS,
+};
+
+/*
+ * The return address into the softirq loop, once the collector has named it.
+ * Cutting there in the probe keeps each interrupted task from taking a slot.
+ */
+static unsigned long softirq_frame;
+
+static u64 stack_weight(const struct ndm_drop_sample *sample)
+{
+	unsigned long flags;
+	bool picked;
+
+	if (!sample->flood)
+		return sample->weight;
+
+	local_irq_save(flags);
+	picked = ndm_one_in(FLOOD_THINNING);
+	local_irq_restore(flags);
+	return picked ? (u64)sample->weight * FLOOD_THINNING : 0;
+}
+
+static unsigned int unwind(unsigned long *frames, unsigned int most)
+{
+#ifdef CONFIG_STACKTRACE
+	return stack_trace_save(frames, most, 0);
+#else
+	return 0;
+#endif
+}
+
+static noinline_for_stack void record_stack(const struct ndm_drop_sample *sample,
+					    u64 weight)
+{
+	unsigned long location = ndm_key_location(&sample->key);
+	unsigned long frames[PROBE_FRAMES + MAX_FRAMES];
+	struct stack_key key = { .drop = sample->key };
+	unsigned int depth, first = 0, i;
+
+	depth = unwind(frames, ARRAY_SIZE(frames));
+	while (first < depth && frames[first] != location)
+		first++;
+
+	/* A deferred free gives a function as its location, and has no path. */
+	key.frames[0] = location;
+	for (i = 1; i < MAX_FRAMES && first + i < depth; i++) {
+		key.frames[i] = frames[first + i];
+		if (key.frames[i] == READ_ONCE(softirq_frame))
+			break;
+	}
+	ndm_heavy_record(&stacks, &key, weight, sample->busy);
+}
+
+void ndm_sample_stack(const struct ndm_drop_sample *sample)
+{
+	u64 weight = stack_weight(sample);
+
+	if (weight)
+		record_stack(sample, weight);
+}
+
+static bool is_softirq_loop(u16 symbol)
+{
+	const char *function = ndm_symbol_name(symbol);
+
+	return ndm_function_is(function, "handle_softirqs") ||
+	       ndm_function_is(function, "__do_softirq") ||
+	       ndm_function_is(function, "__softirqentry_text_start");
+}
+
+static void merge_stack(const void *data)
+{
+	const struct stack_count *count = data;
+	const unsigned long *frames = count->key.frames;
+	struct stack_row row = {};
+	unsigned int i, kept = 0;
+
+	for (i = 0; i < MAX_FRAMES && frames[i]; i++) {
+		u16 symbol = ndm_locate(frames[i]).symbol;
+
+		if (symbol == NDM_SYMBOL_NONE)
+			continue;
+		row.item[kept++] = symbol;
+		if (is_softirq_loop(symbol)) {
+			WRITE_ONCE(softirq_frame, frames[i]);
+			break;
+		}
+	}
+	ndm_heavy_merge(&stacks, &row.head, &count->key.drop, &count->weights);
+}
+
+void ndm_show_stacks(struct ndm_text *text)
+{
+	const struct stack_row *row;
+	unsigned int i;
+
+	ndm_text_header(text, NDM_HEAVY_COLUMNS " STACK");
+	ndm_heavy_sort(&stacks);
+	ndm_table_for_each(row, &stacks.table) {
+		ndm_cells_heavy(text, &row->head);
+		ndm_text_add(text, "%s", ndm_symbol_name(row->item[0]));
+		for (i = 1; i < MAX_FRAMES && row->item[i]; i++)
+			ndm_text_add(text, ";%s", ndm_symbol_name(row->item[i]));
+		ndm_cell_end(text);
+	}
+}
+
+static void stacks_collect(void)
+{
+	ndm_buffer_drain(&stacks.buffer);
+}
+
+static void stacks_reset(void)
+{
+	ndm_table_truncate(&stacks.table, 0);
+}
+
+static int stacks_init(void)
+{
+	return ndm_heavy_init(&stacks, STACK_SLOTS, STACK_ROWS);
+}
+
+static void stacks_exit(void)
+{
+	ndm_heavy_destroy(&stacks);
+}
+
+const struct ndm_part ndm_stacks_part = {
+	.init = stacks_init,
+	.exit = stacks_exit,
+	.collect = stacks_collect,
+	.reset = stacks_reset,
+};

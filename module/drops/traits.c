@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ip.h>
+#include <linux/ipv6.h>
+#include <linux/tcp.h>
+
+#include "drops/origin.h"
+#include "drops/traits.h"
+
+/* Header offsets may be unset, so check them against the linear data. */
+static const void *header_at(const struct sk_buff *skb, u32 offset, u32 size)
+{
+	if (offset + size > skb_tail_pointer(skb) - skb->head)
+		return NULL;
+	return skb->head + offset;
+}
+
+/* The length of the TCP segment after a plain IP header, or a negative. */
+static int segment_len(const struct sk_buff *skb, u32 *offset)
+{
+	const struct ipv6hdr *ip6;
+	const struct iphdr *ip;
+
+	*offset = skb->network_header;
+	if (skb->protocol == htons(ETH_P_IP)) {
+		ip = header_at(skb, *offset, sizeof(*ip));
+		if (!ip || ip->protocol != IPPROTO_TCP)
+			return -1;
+		*offset += ip->ihl * 4;
+		return ntohs(ip->tot_len) - ip->ihl * 4;
+	}
+	if (skb->protocol == htons(ETH_P_IPV6)) {
+		ip6 = header_at(skb, *offset, sizeof(*ip6));
+		if (!ip6 || ip6->nexthdr != IPPROTO_TCP)
+			return -1;
+		*offset += sizeof(*ip6);
+		return ntohs(ip6->payload_len);
+	}
+	return -1;
+}
+
+static u32 tcp_traits(const struct sk_buff *skb, const struct sock *rx_sk,
+		      bool has_device)
+{
+	const struct tcphdr *tcp = NULL;
+	u32 offset, traits = 0;
+	int len;
+
+	len = segment_len(skb, &offset);
+	if (len >= (int)sizeof(*tcp))
+		tcp = header_at(skb, offset, sizeof(*tcp));
+	if (!tcp)
+		return 0;
+
+	if (!tcp->syn && len <= tcp->doff * 4 + 1)
+		traits |= NDM_TRAIT_TCP_EMPTY;
+	/* TCP clears the device as it hands a segment to a full socket. */
+	if (!has_device)
+		return traits;
+	if (tcp->syn)
+		traits |= NDM_TRAIT_TCP_SYN;
+	if (rx_sk ? ndm_sock_in_time_wait(rx_sk) : tcp->fin || tcp->rst)
+		traits |= NDM_TRAIT_TCP_CLOSING;
+	return traits;
+}
+
+/**
+ * ndm_traits() - read what the class of a drop may depend on
+ * @skb: the dropped packet
+ * @rx_sk: the receiving socket or NULL; may be stale
+ * @has_device: whether skb->dev names a device
+ *
+ * Context: any.
+ * Return: NDM_TRAIT_* bits.
+ */
+u32 ndm_traits(const struct sk_buff *skb, const struct sock *rx_sk,
+	       bool has_device)
+{
+	u32 address = ndm_address_traits(skb);
+
+	return ndm_checksum_traits(skb) |
+	       (address ?: tcp_traits(skb, rx_sk, has_device));
+}
