@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A histogram that lacked some of its buckets would give wrong percentiles. So
+ * when the rows run out, whole devices fold into the summary, those with the
+ * fewest samples first, and stay there until the next reset.
+ */
+#include "core/buffer.h"
+#include "core/counters.h"
+#include "core/registry.h"
+#include "latency/histogram.h"
+
+#define BUFFER_SLOTS	512
+#define BASE_ROWS	16384
+#define ROWS_PER_CPU	256
+#define ROWS_PER_DEVICE	4	/* the least that a device in use takes */
+
+struct device_row {
+	u64 key;	/* its place */
+	u64 samples;
+	bool folded;
+};
+
+unsigned int ndm_latency_entries;
+
+static void merge_bucket(const void *data);
+
+static struct ndm_buffer buffer __read_mostly =
+	NDM_BUFFER(struct ndm_bucket_row, merge_bucket, NULL);
+static struct ndm_table devices = NDM_TABLE(struct device_row);
+
+static void add_bucket(void *to, const void *from)
+{
+	const struct ndm_bucket_row *more = from;
+
+	ndm_bucket_add(to, more);
+	if (ndm_row_place(to) == NDM_PLACE_MANY)
+		ndm_count(NDM_LOST_LATENCY_ROWS, more->samples);
+}
+
+struct ndm_ledger ndm_histograms = {
+	.table = NDM_TABLE(struct ndm_bucket_row),
+	.fold = add_bucket,
+};
+
+/**
+ * ndm_record_latency() - count one wait
+ * @stage: what waited
+ * @place: the device
+ * @from_ns: the start
+ * @to_ns: the end
+ * @weight: the waits that it stands for, fixed at its start; 0 counts nothing
+ *
+ * Context: interrupts off.
+ */
+void ndm_record_latency(enum ndm_stage stage, u32 place, u64 from_ns, u64 to_ns,
+			u32 weight)
+{
+	u64 ns = ndm_elapsed(from_ns, to_ns);
+	struct ndm_bucket_row *row, sample = {
+		.key.place = place,
+		.key.stage = stage,
+		.key.bucket = ndm_bucket_of(ns),
+		.estimate = weight,
+		.samples = 1,
+		.sum_ns = ns * weight,
+		.max_ns = ns,
+	};
+	u64 key = sample.key.word;
+
+	if (!weight)
+		return;
+
+	ndm_count(NDM_LATENCY_SAMPLES, 1);
+	row = ndm_buffer_peek(&buffer, &key, 1, sizeof(*row)) ?:
+	      ndm_buffer_get(&buffer, &key, NDM_PRIORITY_NORMAL);
+	if (unlikely(!row)) {
+		sample.key.place = NDM_PLACE_MANY;
+		key = sample.key.word;
+		row = ndm_buffer_get(&buffer, &key, NDM_PRIORITY_RESERVE);
+	}
+	if (likely(row))
+		ndm_bucket_add(row, &sample);
+	else
+		ndm_count(NDM_LOST_LATENCY_ROWS, 1);
+}
+
+static bool is_lighter(const void *row, void *most_samples)
+{
+	u64 place = ndm_row_place(row);
+	struct device_row *device = ndm_table_find(&devices, &place);
+
+	if (!device)
+		return true;
+	if (place != NDM_PLACE_NONE && device->samples <= *(u64 *)most_samples)
+		device->folded = true;
+	return device->folded;
+}
+
+static void fold_lightest_devices(void)
+{
+	u64 most_samples;
+
+	for (most_samples = 1; most_samples; most_samples *= 2) {
+		ndm_ledger_fold_if(&ndm_histograms, is_lighter, &most_samples);
+		if (ndm_ledger_room(&ndm_histograms) >= ndm_histograms.limit / 16)
+			break;
+	}
+}
+
+static struct ndm_bucket_row *row_for(const struct ndm_bucket_row *more)
+{
+	struct ndm_ledger *ledger = &ndm_histograms;
+	u64 place = more->key.place;
+	struct device_row *device = ndm_table_get(&devices, &place);
+
+	if (device) {
+		device->samples += more->samples;
+		if (!ndm_ledger_room(ledger))
+			ndm_ledger_make_room(ledger);
+		if (!ndm_ledger_room(ledger))
+			fold_lightest_devices();
+	}
+	if (!device || device->folded)
+		return ndm_ledger_summary(ledger, &more->key);
+	return ndm_ledger_get(ledger, &more->key);
+}
+
+static void merge_bucket(const void *data)
+{
+	add_bucket(row_for(data), data);
+}
+
+static bool is_deleted(const void *data)
+{
+	const struct device_row *device = data;
+
+	return ndm_place_forgotten(device->key) ||
+	       ndm_place_retired_ns(device->key);
+}
+
+static void histogram_collect(void)
+{
+	ndm_ledger_fold_forgotten(&ndm_histograms);
+	if (devices.used > devices.capacity / 4 * 3)
+		ndm_table_remove_if(&devices, is_deleted);
+	ndm_buffer_drain(&buffer);
+}
+
+static void histogram_reset(void)
+{
+	ndm_ledger_clear(&ndm_histograms);
+	ndm_table_truncate(&devices, 0);
+}
+
+static int histogram_init(void)
+{
+	u32 rows = ndm_latency_entries ?:
+		   BASE_ROWS + ROWS_PER_CPU * num_possible_cpus();
+
+	if (ndm_ledger_init(&ndm_histograms, rows, NDM_STAGES * NDM_BUCKETS))
+		return -ENOMEM;
+	if (ndm_table_init(&devices, rows / ROWS_PER_DEVICE))
+		goto destroy_histograms;
+	if (ndm_buffer_init(&buffer, BUFFER_SLOTS))
+		goto destroy_devices;
+	return 0;
+
+destroy_devices:
+	ndm_table_destroy(&devices);
+destroy_histograms:
+	ndm_table_destroy(&ndm_histograms.table);
+	return -ENOMEM;
+}
+
+static void histogram_exit(void)
+{
+	ndm_buffer_destroy(&buffer);
+	ndm_table_destroy(&devices);
+	ndm_table_destroy(&ndm_histograms.table);
+}
+
+const struct ndm_part ndm_histogram_part = {
+	.init = histogram_init,
+	.exit = histogram_exit,
+	.collect = histogram_collect,
+	.reset = histogram_reset,
+};

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/buffer.h"
+#include "core/counters.h"
+#include "core/ledger.h"
+#include "core/registry.h"
+#include "latency/files.h"
+#include "latency/napi.h"
+
+#define BUFFER_SLOTS	128
+#define NAPI_ROWS	2048
+
+struct napi_row {
+	union {
+		u32 place;
+		u64 word;
+	} key;
+	u64 polls;
+	u64 work;
+	u64 exhausted;
+};
+
+static void add_polls(void *to, const void *from)
+{
+	const struct napi_row *more = from;
+	struct napi_row *row = to;
+
+	row->polls += more->polls;
+	row->work += more->work;
+	row->exhausted += more->exhausted;
+	if (row->key.place == NDM_PLACE_MANY)
+		ndm_count(NDM_LOST_NAPI_ROWS, more->polls);
+}
+
+static struct ndm_ledger ledger = {
+	.table = NDM_TABLE(struct napi_row),
+	.fold = add_polls,
+};
+
+static void merge_polls(const void *data)
+{
+	const struct napi_row *more = data;
+
+	add_polls(ndm_ledger_get(&ledger, &more->key), more);
+	ndm_count(NDM_NAPI_POLLS, more->polls);
+}
+
+static struct ndm_buffer buffer __read_mostly =
+	NDM_BUFFER(struct napi_row, merge_polls, NULL);
+
+static __always_inline u64 key_for(u32 place)
+{
+	struct napi_row row = { .key.word = 0 };
+
+	row.key.place = place;
+	return row.key.word;
+}
+
+static noinline struct napi_row *new_row(u64 key)
+{
+	u64 summary = key_for(NDM_PLACE_MANY);
+
+	return ndm_buffer_get(&buffer, &key, NDM_PRIORITY_RESERVE) ?:
+	       ndm_buffer_last_resort(&buffer, &summary);
+}
+
+/**
+ * ndm_count_poll() - count a poll that has just ended
+ * @dev: its device, which may be NULL or an unregistered dummy
+ * @work: the packets that it took
+ * @budget: the most that it could take; 0 for netpoll
+ *
+ * Context: any but NMI.
+ */
+void ndm_count_poll(const struct net_device *dev, int work, int budget)
+{
+	struct napi_row *row;
+	unsigned long flags;
+	u64 key;
+
+	local_irq_save(flags);
+	key = key_for(dev ? ndm_place_id(ndm_place_at(dev)) : NDM_PLACE_NONE);
+	row = ndm_buffer_peek(&buffer, &key, 1, sizeof(*row)) ?: new_row(key);
+	row->polls++;
+	row->work += (u32)work;
+	if (unlikely(work >= budget) && budget)
+		row->exhausted++;
+	local_irq_restore(flags);
+}
+
+static int by_place(const void *a, const void *b)
+{
+	return ndm_compare(ndm_row_place(a), ndm_row_place(b));
+}
+
+void ndm_show_napi(struct ndm_text *text)
+{
+	const struct napi_row *row;
+
+	ndm_text_header(text, NDM_PLACE_COLUMNS " POLLS WORK EXHAUSTED");
+	ndm_table_sort(&ledger.table, by_place);
+	ndm_table_for_each(row, &ledger.table) {
+		ndm_cells_place(text, row->key.place);
+		ndm_cell_u64(text, row->polls);
+		ndm_cell_u64(text, row->work);
+		ndm_cell_u64(text, row->exhausted);
+	}
+}
+
+static void napi_collect(void)
+{
+	ndm_ledger_fold_forgotten(&ledger);
+	ndm_buffer_drain(&buffer);
+}
+
+static void napi_reset(void)
+{
+	ndm_ledger_clear(&ledger);
+}
+
+static int napi_init(void)
+{
+	int err = ndm_ledger_init(&ledger, NAPI_ROWS, 1);
+
+	if (err)
+		return err;
+	err = ndm_buffer_init(&buffer, BUFFER_SLOTS);
+	if (err)
+		ndm_table_destroy(&ledger.table);
+	return err;
+}
+
+static void napi_exit(void)
+{
+	ndm_buffer_destroy(&buffer);
+	ndm_table_destroy(&ledger.table);
+}
+
+const struct ndm_part ndm_napi_part = {
+	.init = napi_init,
+	.exit = napi_exit,
+	.collect = napi_collect,
+	.reset = napi_reset,
+};

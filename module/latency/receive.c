@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rx_backlog and rx_socket. */
+#include <linux/sched.h>
+#include <net/ip.h>
+
+#include "latency/chains.h"
+#include "latency/flight.h"
+#include "latency/histogram.h"
+
+/* IPv4's identification, and IPv6's length. Neither NAT nor routing changes them. */
+#define STAMP_OFFSET 4
+
+static u16 stamp_at(const struct sk_buff *skb, u32 offset)
+{
+	return skb->head[offset] << 8 | skb->head[offset + 1];
+}
+
+static void take_fingerprint(struct ndm_flight *flight,
+			     const struct sk_buff *skb)
+{
+	u32 offset = skb_headroom(skb) + STAMP_OFFSET;
+
+	if (skb_headlen(skb) < sizeof(struct iphdr) || offset > U16_MAX)
+		return;
+	flight->stamp_at = offset;
+	flight->stamp = stamp_at(skb, offset);
+	flight->fragment = skb->protocol == htons(ETH_P_IP) &&
+			   stamp_at(skb, offset + 2) & (IP_MF | IP_OFFSET);
+}
+
+/*
+ * The allocator hands out the same skb with the same head again and again, so
+ * it takes more to be sure: an skb that was never received has no skb_iif, and
+ * the clone of another packet has another stamp.
+ */
+static bool is_same_packet(const struct ndm_flight *flight,
+			   const struct sk_buff *skb)
+{
+	u32 offset = flight->stamp_at;
+
+	if (!skb->skb_iif)
+		return false;
+	if (skb->head != flight->head &&
+	    !(flight->fragment && skb_is_nonlinear(skb)))
+		return false;
+	return !offset || (offset + 2 <= skb_tail_pointer(skb) - skb->head &&
+			   stamp_at(skb, offset) == flight->stamp);
+}
+
+void ndm_packet_backlogged(const struct sk_buff *skb)
+{
+	u32 weight = ndm_latency_pick(&this_cpu_ptr(ndm_latency_cpus)->backlog);
+	struct ndm_flight flight;
+
+	if (ndm_tracker_take((unsigned long)skb, &flight))
+		ndm_flight_superseded(&flight);
+	if (!weight)
+		return;
+	ndm_flight_begin(&flight, skb, NDM_IN_BACKLOG, weight,
+			 ktime_get_mono_fast_ns());
+	ndm_flight_follow(&flight);
+}
+
+static bool leaves_backlog(const struct sk_buff *skb, struct ndm_flight *old)
+{
+	if (!ndm_tracker_take((unsigned long)skb, old))
+		return false;
+	if (old->state == NDM_IN_BACKLOG && old->dev == skb->dev &&
+	    old->head == skb->head)
+		return true;
+	ndm_flight_superseded(old);
+	return false;
+}
+
+/* In a sampled softirq, the timeline follows packets that have no weight. */
+struct ndm_pick ndm_packet_received(const struct sk_buff *skb)
+{
+	struct ndm_latency_cpu *cpu = this_cpu_ptr(ndm_latency_cpus);
+	u32 weight = ndm_latency_pick(&cpu->receive);
+	struct ndm_flight flight, backlog;
+	bool waited, chained;
+	u64 now_ns;
+
+	waited = leaves_backlog(skb, &backlog);
+	chained = ndm_in_sampled_round();
+	if (!weight && !waited &&
+	    !(chained && ndm_chain_wants_packet(cpu->running.chain)))
+		return (struct ndm_pick){};
+
+	now_ns = ktime_get_mono_fast_ns();
+	if (waited)
+		ndm_record_latency(NDM_RX_BACKLOG, backlog.place,
+				   backlog.since_ns, now_ns, backlog.weight);
+
+	ndm_flight_begin(&flight, skb, NDM_RECEIVED, weight, now_ns);
+	if (chained) {
+		flight.chain = cpu->running.chain;
+		flight.number = ndm_chain_add_packet(flight.chain, &flight,
+						     waited ? &backlog : NULL);
+	}
+	if (weight || flight.number) {
+		take_fingerprint(&flight, skb);
+		ndm_flight_follow(&flight);
+	}
+	return (struct ndm_pick){ .weight = weight, .place = flight.place };
+}
+
+static void was_read(const struct ndm_flight *flight)
+{
+	struct ndm_event fate = {
+		.time_ns = ktime_get_mono_fast_ns(),
+		.value = task_pid_nr(current),
+		.type = NDM_EV_READ,
+	};
+
+	ndm_record_latency(NDM_RX_SOCKET, flight->place, flight->since_ns,
+			   fate.time_ns, flight->weight);
+	/* The last byte stays 0, whatever a rename does meanwhile. */
+	memcpy(fate.name, current->comm, min(sizeof(current->comm),
+					     sizeof(fate.name) - 1));
+	ndm_chain_add_fate(flight, &fate);
+}
+
+/* A tap's reader copies an skb that is being transmitted. */
+static bool is_not_received(struct ndm_flight *flight, void *unused)
+{
+	return flight->state != NDM_RECEIVED;
+}
+
+/* A task copies from @skb, which may be AF_UNIX or netlink data. */
+void ndm_packet_read(const struct sk_buff *skb)
+{
+	struct ndm_flight flight;
+
+	if (!ndm_tracker_visit((unsigned long)skb, is_not_received, NULL,
+			       &flight) || flight.state != NDM_RECEIVED)
+		return;
+	if (is_same_packet(&flight, skb))
+		was_read(&flight);
+	else
+		ndm_flight_superseded(&flight);
+}
+
+/*
+ * Most UDP reads show only as a consume_skb. So do a SYN and an ARP request,
+ * but in a softirq or, from a TCP socket's backlog, with skb->dev cleared. UDP
+ * keeps the truesize in that field.
+ */
+static bool consume_is_read(const struct sk_buff *skb)
+{
+	return !irq_count() && !(current->flags & PF_KTHREAD) && skb->dev;
+}
+
+void ndm_received_freed(const struct ndm_flight *flight,
+			const struct sk_buff *skb, enum ndm_event_type how,
+			unsigned long location)
+{
+	struct ndm_event fate = { .type = how };
+
+	if (!is_same_packet(flight, skb)) {
+		ndm_flight_superseded(flight);
+	} else if (how == NDM_EV_CONSUME && consume_is_read(skb)) {
+		was_read(flight);
+	} else {
+		fate.time_ns = ktime_get_mono_fast_ns();
+		if (how == NDM_EV_KFREE)
+			fate.location = location;
+		ndm_chain_add_fate(flight, &fate);
+	}
+}
+
+void ndm_received_forwarded(const struct ndm_flight *flight,
+			    const struct sk_buff *skb)
+{
+	struct ndm_event fate = { .type = NDM_EV_QUEUE, .value = skb->len };
+
+	if (!is_same_packet(flight, skb)) {
+		ndm_flight_superseded(flight);
+		return;
+	}
+	fate.time_ns = ktime_get_mono_fast_ns();
+	fate.place = ndm_place_id(ndm_place_at(skb->dev));
+	ndm_chain_add_fate(flight, &fate);
+}

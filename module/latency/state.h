@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each CPU knows between one latency probe and the next. */
+#ifndef NDM_LATENCY_STATE_H
+#define NDM_LATENCY_STATE_H
+
+#include "core/sampler.h"
+
+#define NDM_IRQ_SAMPLERS 8
+
+/**
+ * struct ndm_round - one run of the NET_RX softirq
+ * @weight: the runs that it stands for, or 0 if it is not sampled
+ * @chain: its chain in the timeline
+ * @mark_ns: when it was first raised; once it runs, when the poll began
+ */
+struct ndm_round {
+	u32 weight;
+	u32 chain;
+	u64 mark_ns;
+};
+
+/**
+ * struct ndm_latency_cpu - changed only by its CPU, mostly with interrupts off
+ * @raised: NET_RX is pending, and @next is decided
+ * @in_handler: an interrupt handler is running
+ * @handler_raised: and has raised NET_RX
+ * @handler_weight: the runs that it stands for, or 0
+ * @handler_ns: when it began, or 0 if nobody wants to know
+ * @next: the run that is pending
+ * @running: the run that is under way
+ * @rounds: samples the runs that no handler raised
+ * @backlog: samples netif_rx
+ * @receive: samples netif_receive_skb
+ * @transmit: samples net_dev_queue
+ * @handlers: sample interrupts by number, so that a disk does not hide a NIC
+ */
+struct ndm_latency_cpu {
+	bool raised;
+	bool in_handler;
+	bool handler_raised;
+	u32 handler_weight;
+	u64 handler_ns;
+	struct ndm_round next;
+	struct ndm_round running;
+	struct ndm_sampler rounds;
+	struct ndm_sampler backlog;
+	struct ndm_sampler receive;
+	struct ndm_sampler transmit;
+	struct ndm_sampler handlers[NDM_IRQ_SAMPLERS];
+};
+
+extern const struct ndm_part ndm_latency_part;
+extern struct ndm_latency_cpu __percpu *ndm_latency_cpus;
+extern bool ndm_latency_armed;
+
+void ndm_latency_arm(void);
+void ndm_latency_disarm(void);
+
+/* Interrupts must be off. */
+static inline u32 ndm_latency_pick(struct ndm_sampler *sampler)
+{
+	return READ_ONCE(ndm_latency_armed) ? ndm_sampler_pick(sampler) : 0;
+}
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The timeline file. */
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "core/registry.h"
+#include "core/symbols.h"
+#include "core/table.h"
+#include "latency/files.h"
+#include "latency/recorder.h"
+
+/* The column in which an event's value stands. */
+enum column {
+	LEN,
+	WORK,
+	IRQ,
+	PID,
+	MORE,
+	NO_VALUE
+};
+
+static const struct {
+	const char *name;
+	enum column column;
+} types[NDM_EVENT_TYPES] = {
+	[NDM_EV_IRQ_ENTRY] = { "irq_entry", IRQ },
+	[NDM_EV_NETIF_RX] = { "netif_rx", LEN },
+	[NDM_EV_SOFTIRQ_RAISE] = { "softirq_raise", NO_VALUE },
+	[NDM_EV_IRQ_EXIT] = { "irq_exit", IRQ },
+	[NDM_EV_SOFTIRQ_ENTRY] = { "softirq_entry", NO_VALUE },
+	[NDM_EV_RECEIVE] = { "netif_receive_skb", LEN },
+	[NDM_EV_QUEUE] = { "net_dev_queue", LEN },
+	[NDM_EV_START_XMIT] = { "net_dev_start_xmit", LEN },
+	[NDM_EV_READ] = { "read", PID },
+	[NDM_EV_CONSUME] = { "consume_skb", LEN },
+	[NDM_EV_KFREE] = { "kfree_skb", LEN },
+	[NDM_EV_NAPI_POLL] = { "napi_poll", WORK },
+	[NDM_EV_SOFTIRQ_EXIT] = { "softirq_exit", NO_VALUE },
+	[NDM_EV_OMITTED] = { "omitted", MORE },
+};
+
+static int by_time(const void *left, const void *right)
+{
+	const struct ndm_event *a = left, *b = right;
+
+	return ndm_compare(a->time_ns, b->time_ns) ?:
+	       ndm_compare(a->type, b->type) ?:
+	       ndm_compare(a->packet, b->packet);
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct ndm_kept_chain *a = left, *b = right;
+
+	return by_time(a->events, b->events) ?: ndm_compare(a->id, b->id);
+}
+
+static void show_event(struct ndm_text *text, const struct ndm_kept_chain *chain,
+		       const struct ndm_event *event)
+{
+	bool located = event->type == NDM_EV_KFREE && !chain->transmit;
+	bool has_place = !located && event->place;
+	enum column column, shown = types[event->type].column;
+
+	if (shown == LEN && !has_place)
+		shown = NO_VALUE;
+
+	ndm_cell_u64(text, text->rows);
+	ndm_cell_u64(text, chain->id);
+	ndm_cell(text, chain->transmit ? "tx" : "rx");
+	ndm_cell_u64(text, event->time_ns);
+	ndm_cell_u64(text, event->cpu);
+	ndm_cell(text, "%s", types[event->type].name);
+	ndm_cells_place(text, has_place ? event->place : NDM_PLACE_NONE);
+	ndm_cell_u64_if(text, event->packet, chain->id * 16 + event->packet);
+	for (column = LEN; column < NO_VALUE; column++)
+		ndm_cell_u64_if(text, column == shown, event->value);
+	ndm_cell_name(text, event->name);
+	if (located)
+		ndm_cell_location(text, ndm_locate_at(event->location,
+						      event->time_ns));
+	else
+		ndm_cell(text, "-");
+}
+
+void ndm_show_timeline(struct ndm_text *text)
+{
+	struct ndm_kept_chain *chains, *chain;
+	u32 count, i;
+
+	chains = ndm_recorder_copy(&count);
+	if (!chains) {
+		text->error = -ENOMEM;
+		return;
+	}
+	for (chain = chains; chain < chains + count; chain++)
+		sort(chain->events, chain->count, sizeof(*chain->events),
+		     by_time, NULL);
+	sort(chains, count, sizeof(*chains), by_start, NULL);
+
+	ndm_text_header(text, "SEQ CHAIN KIND TIME_NS CPU EVENT "
+			NDM_PLACE_COLUMNS
+			" SKB LEN WORK IRQ PID MORE NAME LOCATION");
+	for (chain = chains; chain < chains + count; chain++)
+		for (i = 0; i < chain->count; i++)
+			show_event(text, chain, &chain->events[i]);
+	kvfree(chains);
+}
