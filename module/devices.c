@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Fills the registry. A move to another namespace is UNREGISTER, REGISTER. */
+#include <linux/netdevice.h>
+
+#include "core/registry.h"
+#include "parts.h"
+
+static int device_changed(struct notifier_block *block, unsigned long event,
+			  void *info)
+{
+	const struct net_device *dev = netdev_notifier_info_to_dev(info);
+
+	switch (event) {
+	case NETDEV_REGISTER:
+		ndm_registry_add(dev);
+		break;
+	case NETDEV_CHANGENAME:
+		ndm_registry_rename(dev);
+		break;
+	case NETDEV_UNREGISTER:
+		ndm_registry_retire(dev);
+		break;
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block device_notifier = {
+	.notifier_call = device_changed,
+};
+
+static int devices_init(void)
+{
+	return register_netdevice_notifier(&device_notifier);
+}
+
+static void devices_exit(void)
+{
+	unregister_netdevice_notifier(&device_notifier);
+}
+
+const struct ndm_part ndm_devices_part = {
+	.init = devices_init,
+	.exit = devices_exit,
+};
