@@ -6,6 +6,7 @@
 #include "output/json.h"
 
 #define GROUPS		"CLASS REASON NETNS IFINDEX DEV PROTO LOCATION MODULE"
+#define LABELS		"CLASS REASON NETNS DEV PROTO LOCATION"
 #define SUMS		"COUNT PACKETS BYTES AGE_MS"
 
 static void check_drops(struct options *options)
@@ -56,16 +57,25 @@ static struct table *rows_to_show(struct table *drops,
 	return drops;
 }
 
-/* PACKETS says something only where GSO made it differ from COUNT. */
-static const char *columns_to_show(const struct table *rows,
+/* Without -v, what says least gives way to keep the lines short. */
+static const char *columns_to_show(const struct snapshot *snapshot,
+				   struct table *rows,
 				   const struct options *options)
 {
+	bool has_gso = table_sum(rows, "PACKETS") > table_sum(rows, "COUNT");
+	const char *counts = has_gso ? "COUNT PACKETS" : "COUNT", *columns;
+
 	if (options->by)
-		return strf("COUNT PACKETS BYTES AGE_MS %s", options->by);
-	return strf("COUNT %s %s AGE_MS CLASS REASON NETNS DEV PROTO LOCATION",
-		    options->verbose || table_sum(rows, "PACKETS") >
-		    table_sum(rows, "COUNT") ? "PACKETS" : "",
-		    options->verbose ? "BYTES" : "");
+		return strf(SUMS " %s", options->by);
+	if (options->verbose)
+		return SUMS " " LABELS;
+	columns = strf("%s AGE_MS " LABELS, counts);
+	if (rows_fit(snapshot, rows, columns))
+		return columns;
+	for_each_row(row, rows)
+		row_set(row, "MODULE", "-");
+	return rows_fit(snapshot, rows, columns) ? columns :
+						   strf("%s " LABELS, counts);
 }
 
 static void print_summary(const struct snapshot *snapshot,
@@ -86,10 +96,10 @@ static void print_summary(const struct snapshot *snapshot,
 				    cell(row, "CLASS"));
 	text = strf("%s drop%s %s%s.", total ? format_count(total) : "No",
 		    plural(total), scope_words(snapshot), text);
-	if (noise && !all)
-		text = strf("%s --all adds %s of noise.", text,
-			    format_count(noise));
 	print_wrapped(total ? "\n" : "", 0, text);
+	if (noise && !all)
+		printf("Hidden: %s of noise, where no packet was lost; --all shows it.\n",
+		       format_count(noise));
 }
 
 static void print_drops(struct snapshot *snapshot, const struct options *options)
@@ -102,7 +112,8 @@ static void print_drops(struct snapshot *snapshot, const struct options *options
 	}
 	classes = table_group(drops, "CLASS", "COUNT");
 	drops = rows_to_show(drops, options);
-	print_rows(stdout, snapshot, drops, columns_to_show(drops, options));
+	print_rows(stdout, snapshot, drops,
+		   columns_to_show(snapshot, drops, options));
 	print_summary(snapshot, classes, options->all);
 }
 

@@ -53,14 +53,18 @@ static const char *flow_words(const struct row *row)
 static void print_each_flow(const struct snapshot *snapshot,
 			    const struct table *flows)
 {
-	struct grid *grid = grid_new("ESTIMATE> SAMPLES> LAST> REASON NETNS DEV FLOW");
+	bool sampled = table_sum(flows, "SAMPLES") < table_sum(flows, "ESTIMATE");
+	struct grid *grid;
 
+	grid = grid_new(strf("ESTIMATE> %s LAST> REASON NETNS DEV FLOW",
+			     sampled ? "SAMPLES>" : ""));
 	for_each_row(row, flows) {
 		const char *class = cell(row, "CLASS");
 		const char *reason = cell(row, "REASON");
 
 		grid_add(grid, cell(row, "ESTIMATE"));
-		grid_add(grid, cell(row, "SAMPLES"));
+		if (sampled)
+			grid_add(grid, cell(row, "SAMPLES"));
 		grid_add(grid, readable_cell(snapshot, row, "AGE_MS"));
 		grid_add_coloured(grid, class_colour(class),
 				  is_known(reason) ? reason : strf("(%s)", class));

@@ -12,7 +12,7 @@ static const struct cause {
 	{ "symbols", "locations left unnamed" },
 	{ "flows", "flow samples not kept", "narrow with match" },
 	{ "stacks", "stack samples not kept", "narrow with match" },
-	{ "latency_rows", "waits counted in * rows" },
+	{ "latency_rows", "waits counted in * rows", "load with more latency_entries" },
 	{ "napi_rows", "polls counted in * rows" },
 	{ "memory_rows", "buffers counted in * rows" },
 	{ "tracker_full", "no room to follow a packet", "raise sample" },

@@ -128,6 +128,24 @@ static const char *heading_of(const char *column)
 	return strf("%s>", column);
 }
 
+bool rows_fit(const struct snapshot *snapshot, const struct table *table,
+	      const char *columns)
+{
+	const char *column;
+	size_t total = 0;
+
+	while (total <= TEXT_WIDTH + 1 && (column = next_word(&columns))) {
+		size_t widest = strcspn(heading_of(column), ">"), width;
+
+		for_each_row(row, table) {
+			width = strlen(readable_cell(snapshot, row, column));
+			widest = width > widest ? width : widest;
+		}
+		total += widest + 1;
+	}
+	return total <= TEXT_WIDTH + 1;
+}
+
 void print_rows(FILE *out, const struct snapshot *snapshot,
 		const struct table *table, const char *columns)
 {

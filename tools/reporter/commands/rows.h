@@ -26,6 +26,9 @@ const char *readable_cell(const struct snapshot *snapshot,
 			  const struct row *row, const char *column);
 void add_readable_cell(struct grid *grid, const struct snapshot *snapshot,
 		       const struct row *row, const char *column);
+/* Whether print_rows() would stay within TEXT_WIDTH. */
+bool rows_fit(const struct snapshot *snapshot, const struct table *table,
+	      const char *columns);
 /* Those columns, aligned. No rows give no header either. */
 void print_rows(FILE *out, const struct snapshot *snapshot,
 		const struct table *table, const char *columns);

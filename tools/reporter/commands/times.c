@@ -295,7 +295,7 @@ static void print_times(struct snapshot *snapshot, const struct options *options
 	struct chain chain = {};
 
 	if (!timeline->nr_rows)
-		printf("No chain took longer than slow_us (%s) %s.\n",
+		printf("No chain of at least slow_us (%s) was kept %s.\n",
 		       snapshot_value(snapshot, "parameters", "slow_us"),
 		       scope_words(snapshot));
 	while (next_chain(timeline, &chain))

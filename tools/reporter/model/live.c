@@ -76,7 +76,7 @@ static int read_table(struct snapshot *snapshot, const char *name,
 
 static void add_parameters(struct snapshot *snapshot)
 {
-	const char *names = "entries sample latency slow_us snaplen match";
+	const char *names = "entries latency_entries sample latency slow_us snaplen match";
 	const char *name, *value;
 
 	snapshot_add(snapshot, "parameters", "KEY VALUE");

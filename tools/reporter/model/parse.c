@@ -90,14 +90,14 @@ static int check_header(const struct table *table, size_t line,
 	if (!table->nr_columns || table->nr_columns > TABLE_MAX_COLUMNS)
 		return fail(error, "line %zu: %zu columns, and the range is 1 to %d",
 			    line, table->nr_columns, TABLE_MAX_COLUMNS);
-	for (size_t i = 0; i < table->nr_columns; i++)
-		if (table_column(table, table->columns[i]) != (int)i)
-			return fail(error, "line %zu: %s has the column %s twice",
-				    line, table->name, table->columns[i]);
 	while ((column = next_word(&required)))
 		if (table_column(table, column) < 0)
 			return fail(error, "line %zu: the header of %s lacks the column %s",
 				    line, table->name, column);
+	for (size_t i = 0; i < table->nr_columns; i++)
+		if (table_column(table, table->columns[i]) != (int)i)
+			return fail(error, "line %zu: %s has the column %s twice",
+				    line, table->name, table->columns[i]);
 	return 0;
 }
 

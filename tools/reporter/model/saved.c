@@ -10,6 +10,7 @@
 
 #define MAGIC	"netdropmon-snapshot"
 #define FORMAT	"1"
+#define END	"[end of"
 #define BOM	"\xef\xbb\xbf"
 
 /* CRC-32, as in gzip, of a section's words, each followed by a newline. */
@@ -81,7 +82,7 @@ void saved_print(FILE *out, const struct snapshot *snapshot)
 		print_section(out, table);
 		sections++;
 	}
-	fprintf(out, "\n[end] sections=%zu\n", sections);
+	fprintf(out, "\n[end of %zu sections]\n", sections);
 }
 
 static char *current_line(const struct lines *lines)
@@ -141,7 +142,7 @@ static int advance(struct lines *lines, struct error *error)
 	int more = lines_next(lines, error);
 
 	if (!more)
-		return fail(error, "line %zu: the file is cut short: it has no [end]",
+		return fail(error, "line %zu: the file is cut short: its last line is missing",
 			    lines->number);
 	return more < 0 ? -1 : 0;
 }
@@ -204,12 +205,14 @@ static int parse_section(struct snapshot *snapshot, struct lines *lines,
 static int parse_end(struct snapshot *snapshot, struct lines *lines,
 		     size_t sections, struct error *error)
 {
-	const char *count = attribute(current_line(lines), "sections=");
+	const char *rest = current_line(lines) + strlen(END);
 	const char *needed = "host status drops", *name;
+	const char *count = next_word(&rest) ?: "";
 	uint64_t written;
 
-	if (!count || !parse_u64(count, &written))
-		return fail(error, "line %zu: the file is cut short: [end] lacks sections=",
+	if (!parse_u64(count, &written) ||
+	    !streq(next_word(&rest) ?: "", "sections]"))
+		return fail(error, "line %zu: the file is cut short in its last line",
 			    lines->number);
 	if (sections < written)
 		return fail(error, "line %zu: the file is damaged: it has %zu of its %s sections",
@@ -219,7 +222,7 @@ static int parse_end(struct snapshot *snapshot, struct lines *lines,
 			return fail(error, "line %zu: the file is damaged: it has no [%s]",
 				    lines->number, name);
 	if (lines_next(lines, error))
-		return fail(error, "line %zu: text after [end]", lines->number);
+		return fail(error, "line %zu: text after the end", lines->number);
 	return 0;
 }
 
@@ -230,7 +233,7 @@ static int parse_file(struct snapshot *snapshot, struct lines *lines,
 
 	if (parse_magic(lines, error) || advance(lines, error))
 		return -1;
-	for (; !starts_with(current_line(lines), "[end]"); sections++)
+	for (; !starts_with(current_line(lines), END); sections++)
 		if (parse_section(snapshot, lines, error))
 			return -1;
 	return parse_end(snapshot, lines, sections, error);

@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+
+# Others choose the names of devices and namespaces, and compgen -W would
+# expand them, so they are matched and quoted here.
+_netdropmon_names() {
+	local path word
+
+	for path in "$1"/*; do
+		[[ -e $path && ${path##*/} == "$2"* ]] || continue
+		printf -v word %q "${path##*/}"
+		COMPREPLY+=("$word")
+	done
+}
+
+_netdropmon_files() {
+	compopt -o filenames 2>/dev/null
+	mapfile -t COMPREPLY < <(compgen -f -- "$1")
+}
+
+_netdropmon() {
+	local commands="drops why top flows stacks pcap latency times mem metrics save status"
+	local cur=${COMP_WORDS[COMP_CWORD]} prev=${COMP_WORDS[COMP_CWORD - 1]}
+	local command='' choices='' columns="class reason netns dev" i
+
+	COMPREPLY=()
+	for ((i = 1; i < COMP_CWORD; i++)); do
+		if [[ ${COMP_WORDS[i]} == -- ]]; then
+			! declare -F _command_offset >/dev/null || _command_offset $((i + 1))
+			return
+		fi
+		[[ $command || " $commands " != *" ${COMP_WORDS[i]} "* ]] || command=${COMP_WORDS[i]}
+	done
+
+	case $prev in
+	-i | --input | --since | -o | --output | -w | --write) _netdropmon_files "$cur" ;;
+	--dev) _netdropmon_names /sys/class/net "$cur" ;;
+	--netns)
+		_netdropmon_names /run/netns "$cur"
+		[[ host != "$cur"* ]] || COMPREPLY+=(host)
+		;;
+	--format) COMPREPLY=(perf) ;;
+	-d | --interval) ;;
+	--by)
+		[[ $command == flows ]] && columns+=" vlan l4proto src sport dst dport icmp" ||
+			columns+=" ifindex proto location module"
+		mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$columns" -- "${cur##*,}")
+		;;
+	*)
+		if [[ $cur == -* ]]; then
+			choices="--json --input --since --dev --netns --verbose --help --version"
+			case ${command:-drops} in
+			drops) choices+=" --all --by --format" ;;
+			flows) choices+=" --all --by" ;;
+			stacks) choices+=" --all --folded" ;;
+			top) choices+=" --all --interval" ;;
+			pcap) choices+=" --all --write" ;;
+			latency | why) choices+=" --all" ;;
+			metrics) choices+=" --output" ;;
+			save) choices+=" --payloads" ;;
+			esac
+		elif [[ $command == save ]]; then
+			_netdropmon_files "$cur"
+			return
+		elif [[ $command == times ]]; then
+			choices="rx tx dev= debug"
+		elif [[ ! $command ]]; then
+			choices=$commands
+		fi
+		mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$cur")
+		[[ ${COMPREPLY[*]} != dev= ]] || compopt -o nospace 2>/dev/null
+		;;
+	esac
+	return 0
+}
+
+complete -F _netdropmon netdropmon

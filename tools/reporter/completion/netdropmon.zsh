@@ -1,0 +1,63 @@
+#compdef netdropmon
+# SPDX-License-Identifier: GPL-2.0
+
+local all='(-a --all)--all[show what is hidden by default]'
+local -a options namespaces=(host /run/netns/*(N:t)) commands=(
+	'drops:how many packets were dropped, where and why'
+	'why:the causes in plain words, and what to try'
+	'top:drop rates and latency, live'
+	'flows:whose packets were dropped'
+	'stacks:call paths of drops'
+	'pcap:the latest dropped packets'
+	'latency:percentiles and histograms'
+	'times:the slowest recent packets'
+	'mem:physical memory and NUMA nodes of buffers'
+	'metrics:Prometheus text'
+	'save:everything in one file'
+	'status:health and lost entries'
+)
+local command=drops dashes=${words[(i)--]}
+
+if ((dashes < CURRENT)); then
+	shift $dashes words
+	((CURRENT -= dashes))
+	_normal
+	return
+fi
+if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
+	_describe command commands
+	return
+fi
+if [[ $words[2] != -* ]]; then
+	command=$words[2]
+	shift words
+	((CURRENT--))
+fi
+
+case $command in
+drops)
+	options=($all '--format[layout]:format:(perf)'
+		'--by[group rows]:columns:_sequence compadd - class reason netns ifindex dev proto location module')
+	;;
+flows)
+	options=($all
+		'--by[group rows]:columns:_sequence compadd - class reason netns dev vlan l4proto src sport dst dport icmp')
+	;;
+stacks) options=($all '--folded[for flame graphs]') ;;
+top) options=($all '(-d --interval)'{-d,--interval}'[time between frames]:seconds') ;;
+pcap) options=($all '(-w --write)'{-w,--write}'[the capture]:file:_files') ;;
+latency | why) options=($all) ;;
+times) options=('*:what:(rx tx dev= debug)') ;;
+metrics) options=('(-o --output)'{-o,--output}'[replace a file atomically]:file:_files') ;;
+save) options=('--payloads[include captured packets]' ':file:_files') ;;
+esac
+
+_arguments -s $options \
+	'(-j --json)'{-j,--json}'[one JSON document]' \
+	'(-i --input)'{-i,--input}'[read a saved file]:file:_files' \
+	'--since[only the change since a saved file]:file:_files' \
+	'--dev[only that device]:device:_net_interfaces' \
+	'--netns[only that namespace]:namespace:compadd -a namespaces' \
+	'(-v --verbose)'{-v,--verbose}'[always show the lost entries]' \
+	'(- *)--help[show help and examples]' \
+	'(- *)--version[show the version]'
