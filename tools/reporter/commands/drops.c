@@ -50,11 +50,7 @@ static struct table *rows_to_show(struct table *drops,
 {
 	if (!options->all)
 		hide_noise(drops);
-	if (options->by)
-		drops = group_rows(drops, options->by, SUMS);
-	table_sort(drops, "-COUNT");
-	noise_last(drops);
-	return drops;
+	return options->by ? group_rows(drops, options->by, SUMS) : drops;
 }
 
 /* Without -v, what says least gives way to keep the lines short. */
@@ -105,6 +101,7 @@ static void print_summary(const struct snapshot *snapshot,
 static void print_drops(struct snapshot *snapshot, const struct options *options)
 {
 	struct table *drops = snapshot_table(snapshot, "drops"), *classes;
+	const char *columns;
 
 	if (options->format) {
 		print_perf(drops);
@@ -112,8 +109,10 @@ static void print_drops(struct snapshot *snapshot, const struct options *options
 	}
 	classes = table_group(drops, "CLASS", "COUNT");
 	drops = rows_to_show(drops, options);
-	print_rows(stdout, snapshot, drops,
-		   columns_to_show(snapshot, drops, options));
+	/* Before the sort, while the rows are still in the order of memory. */
+	columns = columns_to_show(snapshot, drops, options);
+	rank_rows(drops, "-COUNT");
+	print_rows(stdout, snapshot, drops, columns);
 	print_summary(snapshot, classes, options->all);
 }
 
@@ -123,7 +122,9 @@ static void json_drops(struct snapshot *snapshot, const struct options *options)
 
 	json_table("classes", snapshot,
 		   table_group(drops, "CLASS", "COUNT PACKETS BYTES"));
-	json_table("drops", snapshot, rows_to_show(drops, options));
+	drops = rows_to_show(drops, options);
+	rank_rows(drops, "-COUNT");
+	json_table("drops", snapshot, drops);
 }
 
 const struct command drops_command = {

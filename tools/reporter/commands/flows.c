@@ -21,8 +21,7 @@ static struct table *flows_to_show(struct snapshot *snapshot,
 		hide_noise(flows);
 	if (options->by)
 		flows = group_rows(flows, options->by, "ESTIMATE SAMPLES AGE_MS");
-	table_sort(flows, "-ESTIMATE");
-	noise_last(flows);
+	rank_rows(flows, "-ESTIMATE");
 	return flows;
 }
 

@@ -155,14 +155,16 @@ static void export_devices(struct exporter *to)
 {
 	struct table *series;
 
-	series = device_series(to, "drops", "CLASS REASON", "COUNT AGE_MS",
+	/* The rows of an unloaded module fold too, and must take no others. */
+	series = device_series(to, "drops", "CLASS REASON MODULE", "COUNT AGE_MS",
 			       "AGE_MS -COUNT");
 	family(to, "device_drops_total", "counter",
 	       "Drops other than noise, on the live devices that dropped last.");
 	for_each_row(row, series)
 		sample(to, "", LABELS(DEVICE_LABELS(to, row),
 				      "class", cell(row, "CLASS"),
-				      "reason", cell(row, "REASON")),
+				      "reason", cell(row, "REASON"),
+				      "module", cell(row, "MODULE")),
 		       whole(cell_u64(row, "COUNT")));
 
 	series = device_series(to, "latency", "STAGE", "ESTIMATE SUM_NS",

@@ -14,18 +14,20 @@ void hide_noise(struct table *table)
 	table_keep(table, is_signal, NULL);
 }
 
-void noise_last(struct table *table)
+void rank_rows(struct table *table, const char *order)
 {
-	struct row **noise = arena_alloc(&scratch,
-					 table->nr_rows * sizeof(*noise));
-	size_t count = 0;
+	struct table noise = *table;
 
+	noise.rows = arena_alloc(&scratch, table->nr_rows * sizeof(*noise.rows));
+	noise.nr_rows = 0;
 	for_each_row(row, table)
 		if (!is_signal(row, NULL))
-			noise[count++] = row;
+			noise.rows[noise.nr_rows++] = row;
 	hide_noise(table);
-	for (size_t i = 0; i < count; i++)
-		table->rows[table->nr_rows++] = noise[i];
+	table_sort(table, order);
+	table_sort(&noise, order);
+	for_each_row(row, &noise)
+		table->rows[table->nr_rows++] = row;
 }
 
 void check_groups(struct options *options, const char *allowed)

@@ -10,8 +10,8 @@
 #include "output/grid.h"
 
 void hide_noise(struct table *table);
-/* Moves the noise to the end, and keeps the order otherwise. */
-void noise_last(struct table *table);
+/* As table_sort(), but with the noise last. */
+void rank_rows(struct table *table, const char *order);
 
 /* Turns what was typed for --by into columns, or refuses it. */
 void check_groups(struct options *options, const char *allowed);

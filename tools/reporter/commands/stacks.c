@@ -17,8 +17,7 @@ static struct table *stacks_to_show(struct snapshot *snapshot,
 
 	if (!options->all)
 		hide_noise(stacks);
-	table_sort(stacks, "-ESTIMATE");
-	noise_last(stacks);
+	rank_rows(stacks, "-ESTIMATE");
 	return stacks;
 }
 

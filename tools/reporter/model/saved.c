@@ -129,6 +129,10 @@ static int parse_magic(struct lines *lines, struct error *error)
 	if (!format)
 		return fail(error, "line %zu: no format number: the file is cut short or damaged",
 			    lines->number);
+	if (strchr(format, '\r'))
+		return fail(error,
+			    "line %zu: the lines end in CR alone; convert them with tr '\\r' '\\n'",
+			    lines->number);
 	if (!streq(format, FORMAT))
 		return fail(error,
 			    "line %zu: the file has format %.20s, and this netdropmon reads %s; use a later release",
@@ -145,6 +149,16 @@ static int advance(struct lines *lines, struct error *error)
 		return fail(error, "line %zu: the file is cut short: its last line is missing",
 			    lines->number);
 	return more < 0 ? -1 : 0;
+}
+
+/* Mail programs put in such things as no-break spaces, which look right. */
+static int add_hint(const struct lines *lines, struct error *error)
+{
+	for (size_t i = 0; i < lines->len; i++)
+		if (lines->line[i] & 0x80)
+			return fail(error, "%s; the line is no longer plain ASCII",
+				    strf("%s", error->text));
+	return -1;
 }
 
 /* Reads a section's header and rows, and stops on the next title. */
@@ -167,10 +181,10 @@ static int parse_body(struct snapshot *snapshot, const char *name,
 			continue;
 		*crc = crc_words(*crc, lines->line, lines->len);
 		if (table && parse_row(table, lines, error))
-			break;
+			return add_hint(lines, error);
 		table = table ?: parse_header(snapshot, name, lines, error);
 		if (!table)
-			break;
+			return add_hint(lines, error);
 	}
 	return -1;
 }

@@ -53,6 +53,9 @@ damage "a number past 2^64" "line $row: COUNT" 's/^1 500/1 18446744073709551616/
 damage "a lost header" "line $((row - 1)): the header of drops lacks" '/^ID COUNT/d'
 damage "a lost section" '14 of its 15 sections' '/^\[flows\]/,/^$/d'
 damage "a section twice" 'a second \[drops\]' 's/^\[flows\]/[drops]/'
+damage "no-break spaces" "line $row: .*ASCII" '/^1 500/ s/ /\xc2\xa0/g'
+tr '\n' '\r' <good >variant
+refuses "CR alone" 2 'line 1: .*CR alone' -i variant
 damage "a NUL" "line $row: a NUL" 's/^1 500/1 5\x000/'
 damage "a later format" 'line 1: the file has format 2' '1s/1/2/'
 cat good good >variant
