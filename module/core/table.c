@@ -115,7 +115,7 @@ void ndm_table_remove_if(struct ndm_table *table,
 		ndm_table_truncate(table, kept);
 }
 
-/* sort() never reschedules, and the largest table has half a million rows. */
+/* sort() never reschedules, and the largest table has millions of rows. */
 static int compare_and_yield(const void *a, const void *b, const void *compare)
 {
 	cond_resched();

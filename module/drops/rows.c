@@ -10,7 +10,7 @@
 #include "drops/rows.h"
 
 /* CPUs mostly see the same drops, so more of them need no more rows. */
-#define MAX_CPU_SHARES		8
+#define MAX_CPU_SHARES		4
 #define MAX_ETHERTYPE_ROWS	48
 
 static u64 last_id;
