@@ -29,7 +29,7 @@ static noinline void packet_freed(const struct sk_buff *skb,
 	local_irq_restore(flags);
 }
 
-static bool drop_ends_flight(const struct sk_buff *skb)
+static __always_inline bool drop_ends_flight(const struct sk_buff *skb)
 {
 	return static_branch_unlikely(&ndm_latency_on) &&
 	       ndm_may_be_followed(skb);

@@ -14,8 +14,10 @@
 
 /* The reason of a drop for which the kernel gives none. */
 #ifdef NDM_HAVE_DROP_REASON
+#define NDM_HAS_REASONS		true
 #define NDM_REASON_VAGUE	((u32)SKB_DROP_REASON_NOT_SPECIFIED)
 #else
+#define NDM_HAS_REASONS		false
 #define NDM_REASON_VAGUE	0U
 #endif
 

@@ -34,6 +34,23 @@ static size_t rows_size(const struct ndm_buffer *buffer)
 	return (buffer->slots + 1) * buffer->row_size;
 }
 
+static u32 first_slot(const struct ndm_buffer *buffer, const u64 *key)
+{
+	u64 hash = 0;
+	u32 i;
+
+	for (i = 0; i < buffer->key_words; i++)
+		hash += key[i] * buffer->factors[i];
+	return hash >> buffer->shift;
+}
+
+static bool keys_equal(const u64 *a, const u64 *b, u32 words)
+{
+	while (words && *a++ == *b++)
+		words--;
+	return !words;
+}
+
 static void *claim(struct ndm_buffer *buffer, struct ndm_buffer_cpu *cpu,
 		   void *row, const u64 *key)
 {
@@ -57,14 +74,13 @@ static void *claim(struct ndm_buffer *buffer, struct ndm_buffer_cpu *cpu,
 void *ndm_buffer_get(struct ndm_buffer *buffer, const u64 *key,
 		     enum ndm_priority priority)
 {
-	u32 slot = ndm_buffer_slot(buffer, key, buffer->key_words);
 	struct ndm_buffer_cpu *cpu = this_cpu_ptr(buffer->cpus);
-	u32 step;
+	u32 step, slot = first_slot(buffer, key);
 
 	for (step = 1; step <= PROBES_PER_QUARTER * priority; step++) {
 		void *row = cpu->rows + slot * buffer->row_size;
 
-		if (ndm_keys_equal(row, key, buffer->key_words))
+		if (keys_equal(row, key, buffer->key_words))
 			return row;
 		if (is_free(row) && priority < NDM_PRIORITY_RESERVE &&
 		    cpu->used >= buffer->slots / 4 * priority)

@@ -74,46 +74,25 @@ void *ndm_buffer_last_resort(struct ndm_buffer *buffer, const u64 *key);
 void ndm_buffer_drain(struct ndm_buffer *buffer);
 void ndm_buffer_clear(struct ndm_buffer *buffer);
 
-static __always_inline u32 ndm_buffer_slot(const struct ndm_buffer *buffer,
-					   const u64 *key, u32 words)
-{
-	u64 hash = 0;
-	u32 i;
-
-	for (i = 0; i < words; i++)
-		hash += key[i] * buffer->factors[i];
-	return hash >> buffer->shift;
-}
-
-static __always_inline bool ndm_keys_equal(const u64 *a, const u64 *b,
-					   u32 words)
-{
-	u32 i;
-
-	for (i = 0; i < words; i++)
-		if (a[i] != b[i])
-			return false;
-	return true;
-}
-
 /**
  * ndm_buffer_peek() - look for a row in its first slot, without a call
- * @buffer: the buffer
- * @key: the row's key
+ * @buffer: a buffer whose keys have one or two words
+ * @first: the key's first word
+ * @second: its second, or 0 if it has none
  * @words: the buffer's key_words, as a constant
- * @row_size: the buffer's row_size, as a constant
  *
  * Context: interrupts off.
  * Return: the row, or NULL if it takes ndm_buffer_get() to tell.
  */
 static __always_inline void *ndm_buffer_peek(const struct ndm_buffer *buffer,
-					     const u64 *key, u32 words,
-					     size_t row_size)
+					     u64 first, u64 second, u32 words)
 {
-	void *row = __this_cpu_read(buffer->cpus->rows) +
-		    ndm_buffer_slot(buffer, key, words) * row_size;
+	u64 hash = first * buffer->factors[0] + second * buffer->factors[1];
+	u64 *row = __this_cpu_read(buffer->cpus->rows) +
+		   (size_t)(hash >> buffer->shift) * buffer->row_size;
 
-	return likely(ndm_keys_equal(row, key, words)) ? row : NULL;
+	return likely(row[0] == first && (words == 1 || row[1] == second)) ?
+	       row : NULL;
 }
 
 #endif

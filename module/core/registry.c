@@ -17,7 +17,8 @@
 
 #define LINGER_NS	NSEC_PER_SEC
 
-struct hlist_head ndm_places[1 << NDM_PLACE_HASH_BITS];
+struct hlist_head ndm_places[1 << NDM_PLACE_HASH_BITS] __read_mostly;
+u32 ndm_registry_generation __read_mostly = 1;
 
 /*
  * Guards all below and every change to a place. It nests inside RTNL and the
@@ -70,6 +71,8 @@ static void hide(struct ndm_place *place)
 	hash_del_rcu(&place->by_address);
 	hash_del_rcu(&place->by_ifindex);
 	list_move_tail(&place->retired_link, &hidden);
+	/* Pairs with the acquire of whoever remembers a look-up. */
+	smp_store_release(&ndm_registry_generation, ndm_registry_generation + 2);
 }
 
 static void retire(struct ndm_place *place)

@@ -59,6 +59,8 @@ struct ndm_place {
 
 extern const struct ndm_part ndm_registry_part;
 extern struct hlist_head ndm_places[1 << NDM_PLACE_HASH_BITS];
+/* Odd, and changes whenever an address stops meaning the place that it meant. */
+extern u32 ndm_registry_generation;
 
 /**
  * ndm_place_at() - find a place by the address of its net_device or net

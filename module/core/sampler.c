@@ -107,11 +107,7 @@ u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
 /* ndm_sampler_decide() for a probe. Interrupts must be off. */
 u32 ndm_sampler_pick(struct ndm_sampler *sampler)
 {
-	u32 fixed = READ_ONCE(ndm_sample);
-
-	if (fixed == 1)
-		return 1;
-	return ndm_sampler_decide(sampler, jiffies, fixed,
+	return ndm_sampler_decide(sampler, jiffies, READ_ONCE(ndm_sample),
 				  this_cpu_ptr(cpu_random));
 }
 

@@ -178,6 +178,7 @@ bool ndm_function_is(const char *function, const char *pattern)
 
 static int symbols_init(void)
 {
+	strings_used = 0;
 	strings = ndm_alloc(STRING_BYTES);
 	if (!strings)
 		return -ENOMEM;

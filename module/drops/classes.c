@@ -42,6 +42,7 @@ static const struct rule {
 	{ NDM_NOISE, ANY, "inet_rtm_getroute" },
 	{ NDM_NOISE, ANY, "napi_get_frags_check" },
 	{ NDM_NOISE, ANY, "napi_free_frags" },
+	{ NDM_NOISE, ANY, "netif_napi_add*" },
 
 	/* What a clean close leaves behind. */
 	{ NDM_NOISE, ANY, "sk_stream_kill_queues" },

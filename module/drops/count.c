@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/alloc.h"
+#include "core/buffer.h"
 #include "drops/count.h"
 #include "drops/origin.h"
 #include "drops/protocols.h"
@@ -10,14 +11,10 @@
 /* A row with fewer drops than this in a second is a trickle. */
 #define TRICKLE_RATE	16
 
-/* These bound the detail of all rows together, however many there are. */
-struct drop_cpu {
-	struct ndm_sampler trickles;
-	struct ndm_sampler busy;
-};
-
 unsigned int ndm_entries = 2048;
-static struct drop_cpu __percpu *drop_cpus;
+struct ndm_drop_cpu __percpu *ndm_drop_cpus __read_mostly;
+/* Where shortcuts lead at first. Its generation matches none. */
+static struct ndm_drop_count no_row;
 
 static bool is_busy(const struct ndm_drop_count *row)
 {
@@ -35,7 +32,7 @@ static bool keep_row(void *data)
 	return is_busy(row) && time_before(jiffies, row->last + HZ);
 }
 
-struct ndm_buffer ndm_drop_buffer __read_mostly =
+static struct ndm_buffer buffer __read_mostly =
 	NDM_BUFFER(struct ndm_drop_count, ndm_rows_merge, keep_row);
 
 /* Give up the protocol, then the place, then all, until there is room. */
@@ -47,26 +44,25 @@ static struct ndm_drop_count *row_for(struct ndm_drop_key key)
 	struct ndm_drop_count *row;
 
 	if (!ndm_proto_name(ndm_key_proto(&key))) {
-		row = ndm_buffer_get(&ndm_drop_buffer, key.words,
-				     NDM_PRIORITY_LOW);
+		row = ndm_buffer_get(&buffer, key.words, NDM_PRIORITY_LOW);
 		if (row)
 			return row;
 		key = ndm_drop_key(location, reason, ndm_key_place(&key),
 				   NDM_PROTO_MANY, traits);
 	}
-	row = ndm_buffer_get(&ndm_drop_buffer, key.words, NDM_PRIORITY_NORMAL);
+	row = ndm_buffer_get(&buffer, key.words, NDM_PRIORITY_NORMAL);
 	if (row)
 		return row;
 
 	/* The summary shows neither location nor protocol; its class needs both. */
 	key = ndm_drop_key(location, reason, NDM_PLACE_MANY,
 			   ndm_key_proto(&key), traits);
-	row = ndm_buffer_get(&ndm_drop_buffer, key.words, NDM_PRIORITY_RESERVE);
+	row = ndm_buffer_get(&buffer, key.words, NDM_PRIORITY_RESERVE);
 	if (row)
 		return row;
 
 	key = ndm_drop_key(0, NDM_REASON_MANY, NDM_PLACE_MANY, NDM_PROTO_MANY, 0);
-	return ndm_buffer_last_resort(&ndm_drop_buffer, key.words);
+	return ndm_buffer_last_resort(&buffer, key.words);
 }
 
 /* gso_segs is 0 in what a tap or packet socket sent, until it is segmented. */
@@ -86,7 +82,7 @@ static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
 	sample->busy = is_busy(row);
 	sample->flood = false;
 	if (!READ_ONCE(ndm_sample)) {
-		struct drop_cpu *cpu = this_cpu_ptr(drop_cpus);
+		struct ndm_drop_cpu *cpu = this_cpu_ptr(ndm_drop_cpus);
 
 		weight *= ndm_sampler_pick(sample->busy ? &cpu->busy :
 							  &cpu->trickles);
@@ -94,6 +90,16 @@ static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
 	}
 	sample->weight = min_t(u64, weight, U32_MAX);
 	return weight;
+}
+
+static void make_shortcut(struct ndm_drop_count *row, const struct sk_buff *skb,
+			  u32 generation)
+{
+	u32 shortcut = ndm_shortcut(skb, ndm_key_location(&row->key));
+
+	row->dev = skb->dev;
+	row->generation = generation;
+	__this_cpu_write(ndm_drop_cpus->shortcuts[shortcut], row);
 }
 
 /**
@@ -111,18 +117,19 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 		    u32 reason, const struct sock *rx_sk,
 		    struct ndm_drop_sample *sample)
 {
-	const struct ndm_place *place;
+	const struct ndm_place *device, *place;
 	struct ndm_drop_count *row;
+	u32 generation, traits = 0;
 	unsigned long flags;
-	u32 traits = 0;
 	bool picked;
 
 	local_irq_save(flags);
-	place = ndm_place_at(skb->dev);
-	if (!place || reason == NDM_REASON_VAGUE)
-		traits = ndm_traits(skb, rx_sk, place);
-	if (!place)
-		place = ndm_origin(skb, rx_sk);
+	/* Pairs with the registry's release: the look-up is no older than this. */
+	generation = smp_load_acquire(&ndm_registry_generation);
+	device = ndm_place_at(skb->dev);
+	if (!device || reason == NDM_REASON_VAGUE)
+		traits = ndm_traits(skb, rx_sk, device);
+	place = device ?: ndm_origin(skb, rx_sk);
 	sample->place = ndm_place_id(place);
 
 	row = row_for(ndm_drop_key(location, reason, sample->place,
@@ -131,6 +138,9 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	row->bytes += skb->len;
 	row->more_packets += segments(skb) - 1;
 	row->last = jiffies;
+	if (device && ndm_key_place(&row->key) == device->id &&
+	    ndm_has_shortcut(skb, reason))
+		make_shortcut(row, skb, generation);
 
 	picked = ndm_match_allows(skb, place) && pick(row, sample);
 	local_irq_restore(flags);
@@ -139,38 +149,45 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 
 static void count_collect(void)
 {
-	ndm_buffer_drain(&ndm_drop_buffer);
+	ndm_buffer_drain(&buffer);
 }
 
 static void restart_samplers(void *unused)
 {
-	*this_cpu_ptr(drop_cpus) = (struct drop_cpu){};
+	struct ndm_drop_cpu *cpu = this_cpu_ptr(ndm_drop_cpus);
+
+	cpu->trickles = (struct ndm_sampler){};
+	cpu->busy = (struct ndm_sampler){};
 }
 
 static void count_reset(void)
 {
-	ndm_buffer_clear(&ndm_drop_buffer);
+	ndm_buffer_clear(&buffer);
 	on_each_cpu(restart_samplers, NULL, true);
 }
 
 static int count_init(void)
 {
 	u32 slots = max_t(u32, roundup_pow_of_two(ndm_entries / 2), MIN_SLOTS);
-	int err;
+	int cpu, i, err;
 
-	drop_cpus = ndm_alloc_percpu(sizeof(struct drop_cpu));
-	if (!drop_cpus)
+	ndm_drop_cpus = ndm_alloc_percpu(sizeof(struct ndm_drop_cpu));
+	if (!ndm_drop_cpus)
 		return -ENOMEM;
-	err = ndm_buffer_init(&ndm_drop_buffer, slots);
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < 1 << NDM_SHORTCUT_BITS; i++)
+			per_cpu_ptr(ndm_drop_cpus, cpu)->shortcuts[i] = &no_row;
+
+	err = ndm_buffer_init(&buffer, slots);
 	if (err)
-		ndm_free_percpu(drop_cpus, sizeof(struct drop_cpu));
+		ndm_free_percpu(ndm_drop_cpus, sizeof(struct ndm_drop_cpu));
 	return err;
 }
 
 static void count_exit(void)
 {
-	ndm_buffer_destroy(&ndm_drop_buffer);
-	ndm_free_percpu(drop_cpus, sizeof(struct drop_cpu));
+	ndm_buffer_destroy(&buffer);
+	ndm_free_percpu(ndm_drop_cpus, sizeof(struct ndm_drop_cpu));
 }
 
 const struct ndm_part ndm_drop_count_part = {

@@ -7,15 +7,15 @@
 #include <linux/skbuff.h>
 
 #include "compat/skb_events.h"
-#include "core/buffer.h"
 #include "core/registry.h"
 #include "core/sampler.h"
 #include "drops/key.h"
 #include "drops/match.h"
 #include "drops/traits.h"
 
-#define NDM_ENTRIES_MIN	16
-#define NDM_ENTRIES_MAX	65536
+#define NDM_ENTRIES_MIN		16
+#define NDM_ENTRIES_MAX		65536
+#define NDM_SHORTCUT_BITS	8
 
 /**
  * struct ndm_drop_count - one CPU's drops of one kind, since the last drain
@@ -24,6 +24,8 @@
  * @bytes: their lengths
  * @more_packets: GSO segments beyond the first of each
  * @last: the jiffy of the latest
+ * @dev: the value of skb->dev that stands for the place in @key
+ * @generation: the registry's, when that was so; 0 if there is no such value
  * @sampler: one for each row, so that a flood hides no trickle
  */
 struct ndm_drop_count {
@@ -32,7 +34,23 @@ struct ndm_drop_count {
 	u64 bytes;
 	u64 more_packets;
 	unsigned long last;
+	const void *dev;
+	u32 generation;
 	struct ndm_sampler sampler;
+};
+
+/**
+ * struct ndm_drop_cpu - what a CPU has beside its rows
+ * @shortcuts: lead from what the probe is given straight to a row, past the
+ *	registry and the hash. They are never NULL and never cleared: the row
+ *	itself says whether it is still the right one.
+ * @trickles: with @busy, bounds the detail of all rows together
+ * @busy: for the rows that are more than a trickle
+ */
+struct ndm_drop_cpu {
+	struct ndm_drop_count *shortcuts[1 << NDM_SHORTCUT_BITS];
+	struct ndm_sampler trickles;
+	struct ndm_sampler busy;
 };
 
 /* A drop that was picked for detail. */
@@ -45,12 +63,40 @@ struct ndm_drop_sample {
 };
 
 extern const struct ndm_part ndm_drop_count_part;
-extern struct ndm_buffer ndm_drop_buffer;
+extern struct ndm_drop_cpu __percpu *ndm_drop_cpus;
 extern unsigned int ndm_entries;
 
 bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 		    u32 reason, const struct sock *rx_sk,
 		    struct ndm_drop_sample *sample);
+
+static __always_inline u32 ndm_shortcut(const struct sk_buff *skb,
+					unsigned long location)
+{
+	return hash_32((unsigned long)skb->dev ^ location ^
+		       (__force u16)skb->protocol, NDM_SHORTCUT_BITS);
+}
+
+/* Whether a row's key can be checked without reading the packet's headers. */
+static __always_inline bool ndm_has_shortcut(const struct sk_buff *skb,
+					     u32 reason)
+{
+	return reason != NDM_REASON_VAGUE ||
+	       (!NDM_HAS_REASONS && ndm_address_traits(skb));
+}
+
+static __always_inline bool ndm_row_counts(const struct ndm_drop_count *row,
+					   const struct sk_buff *skb,
+					   unsigned long location, u32 reason,
+					   u32 traits)
+{
+	return row->dev == skb->dev &&
+	       row->generation == READ_ONCE(ndm_registry_generation) &&
+	       ndm_key_location(&row->key) == location &&
+	       ndm_key_reason(&row->key) == reason &&
+	       row->key.words[2] == ndm_key_kind((__force u16)skb->protocol,
+						 traits);
+}
 
 /**
  * ndm_count_drop_fast() - count one more drop of a flood, without a call
@@ -69,37 +115,24 @@ static __always_inline bool ndm_count_drop_fast(const struct sk_buff *skb,
 						u32 reason)
 {
 	struct ndm_drop_count *row;
-	struct ndm_place *place;
-	struct ndm_drop_key key;
 	unsigned long flags;
 	u32 traits = 0;
 
 	if (static_branch_unlikely(&ndm_match_active) ||
 	    unlikely(skb_is_gso(skb)))
 		return false;
-	if (unlikely(reason == NDM_REASON_VAGUE)) {
-		traits = ndm_address_traits(skb);
-		if (!traits)
-			return false;
-		traits |= ndm_checksum_traits(skb);
-	}
+	if (!NDM_HAS_REASONS)
+		traits = ndm_address_traits(skb) | ndm_checksum_traits(skb);
 
 	local_irq_save(flags);
-	place = ndm_place_at(skb->dev);
-	if (unlikely(!place))
-		goto slow;
-	key = ndm_drop_key(location, reason, place->id,
-			   (__force u16)skb->protocol, traits);
-	row = ndm_buffer_peek(&ndm_drop_buffer, key.words, NDM_DROP_KEY_WORDS,
-			      sizeof(*row));
-	if (unlikely(!row || !ndm_sampler_skips(&row->sampler)))
-		goto slow;
-	row->count++;
-	row->bytes += skb->len;
-	local_irq_restore(flags);
-	return true;
-
-slow:
+	row = __this_cpu_read(ndm_drop_cpus->shortcuts[ndm_shortcut(skb, location)]);
+	if (likely(ndm_row_counts(row, skb, location, reason, traits) &&
+		   ndm_sampler_skips(&row->sampler))) {
+		row->count++;
+		row->bytes += skb->len;
+		local_irq_restore(flags);
+		return true;
+	}
 	local_irq_restore(flags);
 	return false;
 }

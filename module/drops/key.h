@@ -19,18 +19,22 @@
 
 #define NDM_DROP_KEY_WORDS	3
 
-/* Whole words, so that the fast path can build it in registers. */
 struct ndm_drop_key {
 	u64 words[NDM_DROP_KEY_WORDS];
 };
 
 /* @proto is skb->protocol as it is, or NDM_PROTO_MANY. */
+static __always_inline u64 ndm_key_kind(u32 proto, u32 traits)
+{
+	return (u64)traits << 32 | proto;
+}
+
 static __always_inline struct ndm_drop_key
 ndm_drop_key(unsigned long location, u32 reason, u32 place, u32 proto,
 	     u32 traits)
 {
 	return (struct ndm_drop_key){ {
-		(u64)place << 32 | reason, location, (u64)traits << 32 | proto
+		(u64)place << 32 | reason, location, ndm_key_kind(proto, traits)
 	} };
 }
 

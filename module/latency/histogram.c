@@ -11,7 +11,7 @@
 
 #define BUFFER_SLOTS	512
 #define BASE_ROWS	16384
-#define ROWS_PER_CPU	256
+#define ROWS_PER_CPU	128
 #define ROWS_PER_DEVICE	4	/* the least that a device in use takes */
 
 struct device_row {
@@ -42,6 +42,17 @@ struct ndm_ledger ndm_histograms = {
 	.fold = add_bucket,
 };
 
+static noinline struct ndm_bucket_row *new_row(union ndm_bucket_key key)
+{
+	struct ndm_bucket_row *row;
+
+	row = ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_NORMAL);
+	if (row)
+		return row;
+	key.place = NDM_PLACE_MANY;
+	return ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_RESERVE);
+}
+
 /**
  * ndm_record_latency() - count one wait
  * @stage: what waited
@@ -65,19 +76,13 @@ void ndm_record_latency(enum ndm_stage stage, u32 place, u64 from_ns, u64 to_ns,
 		.sum_ns = ns * weight,
 		.max_ns = ns,
 	};
-	u64 key = sample.key.word;
 
 	if (!weight)
 		return;
 
 	ndm_count(NDM_LATENCY_SAMPLES, 1);
-	row = ndm_buffer_peek(&buffer, &key, 1, sizeof(*row)) ?:
-	      ndm_buffer_get(&buffer, &key, NDM_PRIORITY_NORMAL);
-	if (unlikely(!row)) {
-		sample.key.place = NDM_PLACE_MANY;
-		key = sample.key.word;
-		row = ndm_buffer_get(&buffer, &key, NDM_PRIORITY_RESERVE);
-	}
+	row = ndm_buffer_peek(&buffer, sample.key.word, 0, 1) ?:
+	      new_row(sample.key);
 	if (likely(row))
 		ndm_bucket_add(row, &sample);
 	else

@@ -22,7 +22,7 @@ enum ndm_stage {
 };
 
 struct ndm_bucket_row {
-	union {
+	union ndm_bucket_key {
 		struct {
 			u32 place;
 			u16 stage;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/alloc.h"
 #include "core/buffer.h"
 #include "core/counters.h"
 #include "core/ledger.h"
@@ -10,14 +11,19 @@
 #define NAPI_ROWS	2048
 
 struct napi_row {
-	union {
-		u32 place;
+	union napi_key {
+		struct {
+			u32 place;
+			u32 zero;
+		};
 		u64 word;
 	} key;
 	u64 polls;
 	u64 work;
 	u64 exhausted;
 };
+
+struct ndm_backlog_polls __percpu *ndm_backlog_polls __read_mostly;
 
 static void add_polls(void *to, const void *from)
 {
@@ -47,44 +53,55 @@ static void merge_polls(const void *data)
 static struct ndm_buffer buffer __read_mostly =
 	NDM_BUFFER(struct napi_row, merge_polls, NULL);
 
-static __always_inline u64 key_for(u32 place)
-{
-	struct napi_row row = { .key.word = 0 };
-
-	row.key.place = place;
-	return row.key.word;
-}
-
-static noinline struct napi_row *new_row(u64 key)
-{
-	u64 summary = key_for(NDM_PLACE_MANY);
-
-	return ndm_buffer_get(&buffer, &key, NDM_PRIORITY_RESERVE) ?:
-	       ndm_buffer_last_resort(&buffer, &summary);
-}
-
-/**
- * ndm_count_poll() - count a poll that has just ended
- * @dev: its device, which may be NULL or an unregistered dummy
- * @work: the packets that it took
- * @budget: the most that it could take; 0 for netpoll
- *
- * Context: any but NMI.
- */
-void ndm_count_poll(const struct net_device *dev, int work, int budget)
+static noinline struct napi_row *new_row(union napi_key key)
 {
 	struct napi_row *row;
+
+	row = ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_RESERVE);
+	if (row)
+		return row;
+	key.place = NDM_PLACE_MANY;
+	return ndm_buffer_last_resort(&buffer, &key.word);
+}
+
+void ndm_count_device_poll(const struct net_device *dev, int work, int budget)
+{
+	struct napi_row *row;
+	union napi_key key;
 	unsigned long flags;
-	u64 key;
 
 	local_irq_save(flags);
-	key = key_for(dev ? ndm_place_id(ndm_place_at(dev)) : NDM_PLACE_NONE);
-	row = ndm_buffer_peek(&buffer, &key, 1, sizeof(*row)) ?: new_row(key);
+	key.place = ndm_place_id(ndm_place_at(dev));
+	key.zero = 0;
+	row = ndm_buffer_peek(&buffer, key.word, 0, 1) ?: new_row(key);
 	row->polls++;
-	row->work += (u32)work;
-	if (unlikely(work >= budget) && budget)
-		row->exhausted++;
+	row->work += work;
+	row->exhausted += ndm_poll_exhausted(work, budget);
 	local_irq_restore(flags);
+}
+
+/* These counters only ever grow, and may wrap, so take what is new. */
+static void collect_backlog(void)
+{
+	static struct ndm_backlog_polls before;
+	struct ndm_backlog_polls now = {};
+	struct napi_row more = {};
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct ndm_backlog_polls *own = per_cpu_ptr(ndm_backlog_polls, cpu);
+
+		now.exhausted += READ_ONCE(own->exhausted);
+		now.work += READ_ONCE(own->work);
+		now.polls += READ_ONCE(own->polls);
+	}
+	more.key.place = NDM_PLACE_NONE;
+	more.polls = now.polls - before.polls;
+	more.work = now.work - before.work;
+	more.exhausted = now.exhausted - before.exhausted;
+	before = now;
+	if (more.polls || more.work || more.exhausted)
+		merge_polls(&more);
 }
 
 static int by_place(const void *a, const void *b)
@@ -110,6 +127,7 @@ static void napi_collect(void)
 {
 	ndm_ledger_fold_forgotten(&ledger);
 	ndm_buffer_drain(&buffer);
+	collect_backlog();
 }
 
 static void napi_reset(void)
@@ -119,20 +137,27 @@ static void napi_reset(void)
 
 static int napi_init(void)
 {
-	int err = ndm_ledger_init(&ledger, NAPI_ROWS, 1);
+	ndm_backlog_polls = ndm_alloc_percpu(sizeof(struct ndm_backlog_polls));
+	if (!ndm_backlog_polls)
+		return -ENOMEM;
+	if (ndm_ledger_init(&ledger, NAPI_ROWS, 1))
+		goto free_backlog;
+	if (ndm_buffer_init(&buffer, BUFFER_SLOTS))
+		goto destroy_ledger;
+	return 0;
 
-	if (err)
-		return err;
-	err = ndm_buffer_init(&buffer, BUFFER_SLOTS);
-	if (err)
-		ndm_table_destroy(&ledger.table);
-	return err;
+destroy_ledger:
+	ndm_table_destroy(&ledger.table);
+free_backlog:
+	ndm_free_percpu(ndm_backlog_polls, sizeof(struct ndm_backlog_polls));
+	return -ENOMEM;
 }
 
 static void napi_exit(void)
 {
 	ndm_buffer_destroy(&buffer);
 	ndm_table_destroy(&ledger.table);
+	ndm_free_percpu(ndm_backlog_polls, sizeof(struct ndm_backlog_polls));
 }
 
 const struct ndm_part ndm_napi_part = {

@@ -87,7 +87,7 @@ static __always_inline bool ndm_tracker_may_hold(const void *skb)
 {
 	u32 set = ndm_tracker_set((unsigned long)skb);
 
-	return unlikely(READ_ONCE(ndm_tracker_fill[set]));
+	return unlikely(data_race(ndm_tracker_fill[set]));
 }
 
 static __always_inline bool ndm_tracker_has_aliases(void)

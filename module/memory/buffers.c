@@ -15,12 +15,12 @@
 
 /* One row of the buffer feeds both the iomem tree and the NUMA table. */
 struct buffer_count {
-	union buffer_key {
-		struct {
+	struct buffer_key {
+		union {
 			struct ndm_numa_key numa;
-			u64 range;
+			u64 word;
 		};
-		u64 words[2];
+		u64 range;
 	} key;
 	struct ndm_buffer_sums sums;
 	u64 remote;
@@ -60,22 +60,22 @@ static void merge_buffers(const void *data)
 static struct ndm_buffer buffer __read_mostly =
 	NDM_BUFFER(struct buffer_count, merge_buffers, NULL);
 
-static noinline struct buffer_count *new_row(union buffer_key key)
+static noinline struct buffer_count *new_row(struct buffer_key key)
 {
 	struct buffer_count *row;
 
-	row = ndm_buffer_get(&buffer, key.words, NDM_PRIORITY_NORMAL);
+	row = ndm_buffer_get(&buffer, (u64 *)&key, NDM_PRIORITY_NORMAL);
 	if (row)
 		return row;
 	key.numa.place = NDM_PLACE_MANY;
-	return ndm_buffer_get(&buffer, key.words, NDM_PRIORITY_RESERVE);
+	return ndm_buffer_get(&buffer, (u64 *)&key, NDM_PRIORITY_RESERVE);
 }
 
 /* @page is NULL for memory that has no physical address. */
 static void count_buffer(struct ndm_numa_key numa, u32 weight,
 			 const struct page *page, u32 offset, u32 len)
 {
-	union buffer_key key = { .numa = numa, .range = NDM_ROOT_RANGE };
+	struct buffer_key key = { .numa = numa, .range = NDM_ROOT_RANGE };
 	struct buffer_count *row;
 
 	if (page) {
@@ -86,8 +86,7 @@ static void count_buffer(struct ndm_numa_key numa, u32 weight,
 	}
 
 	ndm_count(NDM_MEMORY_SAMPLES, 1);
-	row = ndm_buffer_peek(&buffer, key.words, ARRAY_SIZE(key.words),
-			      sizeof(*row)) ?: new_row(key);
+	row = ndm_buffer_peek(&buffer, key.word, key.range, 2) ?: new_row(key);
 	if (unlikely(!row)) {
 		ndm_count(NDM_LOST_MEMORY_ROWS, 1);
 		return;
