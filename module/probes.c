@@ -238,7 +238,6 @@ static void probe_napi_poll(void *data, struct napi_struct *napi, int work,
 
 #define PROBE(event) { .name = #event, .function = probe_##event }
 
-/* An exit comes before its entry, so that no entry is left without one. */
 struct ndm_probe ndm_probes[] = {
 	PROBE(kfree_skb),
 	PROBE(irq_handler_exit),

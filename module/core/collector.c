@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/delay.h>
-#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/random.h>
 #include <linux/timekeeping.h>
 #include <linux/workqueue.h>
 
+#include "compat/irq_work.h"
 #include "core/collector.h"
 #include "core/symbols.h"
 #include "core/text.h"
@@ -137,7 +137,7 @@ int ndm_collector_start(const struct ndm_part *const *parts, size_t count)
 	all_parts = parts;
 	part_count = count;
 	start_epoch();
-	init_irq_work(&kick_work, run_collector_now);
+	ndm_init_hard_irq_work(&kick_work, run_collector_now);
 	INIT_DELAYED_WORK(&collect_work, run_collector);
 
 	queue = alloc_workqueue("netdropmon", WQ_UNBOUND | WQ_HIGHPRI, 1);

@@ -7,6 +7,7 @@
  */
 #include <linux/hashtable.h>
 #include <linux/netdevice.h>
+#include <linux/string_helpers.h>
 #include <linux/xarray.h>
 #include <net/rtnetlink.h>
 
@@ -137,10 +138,11 @@ static void add_namespace(const struct net *net)
 
 static bool hands_over(const struct net_device *dev)
 {
-	const char *kind = dev->rtnl_link_ops ? dev->rtnl_link_ops->kind : "";
+	static const char *const kinds[] = { "veth", "netkit", "wireguard", "ifb" };
 
-	return dev->flags & IFF_LOOPBACK || !strcmp(kind, "veth") ||
-	       !strcmp(kind, "netkit");
+	return dev->flags & IFF_LOOPBACK ||
+	       (dev->rtnl_link_ops &&
+		match_string(kinds, ARRAY_SIZE(kinds), dev->rtnl_link_ops->kind) >= 0);
 }
 
 static void add_device(const struct net_device *dev)

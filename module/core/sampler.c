@@ -39,8 +39,7 @@ static void start_tick(struct ndm_sampler *sampler, u32 now)
 	give_up_block(sampler);
 
 	/* A tick of flood earns nothing, or a flood would never get cheap. */
-	if (sampler->spent >= NDM_SAMPLER_BURST &&
-	    sampler->seen > REFILL_PER_TICK)
+	if (sampler->spent >= NDM_SAMPLER_BURST && sampler->seen > refill)
 		refill -= REFILL_PER_TICK;
 	sampler->spent -= min_t(u32, sampler->spent, refill);
 

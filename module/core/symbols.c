@@ -12,6 +12,9 @@
 #define MAX_SYMBOLS		3072
 #define STRING_BYTES		(MAX_SYMBOLS * 28)
 #define CACHED_ADDRESSES	2048
+/* A class depends on the name of a location, so stacks must leave it room. */
+#define FRAME_QUARTERS		3
+#define ALL_QUARTERS		4
 
 /* A symbol's number is its row's. */
 struct symbol {
@@ -46,8 +49,13 @@ static u32 add_string(const char *string)
 	return strings_used - size;
 }
 
-/* Return the symbol for a name, or NDM_SYMBOL_MANY. Does not sleep. */
-u16 ndm_symbol_intern(const char *name, const char *module)
+static bool has_room(size_t bytes, unsigned int quarters)
+{
+	return symbols.used < MAX_SYMBOLS / 4 * quarters &&
+	       strings_used + bytes <= STRING_BYTES / 4 * quarters;
+}
+
+static u16 intern(const char *name, const char *module, unsigned int quarters)
 {
 	size_t name_len = strlen(name), module_len = strlen(module);
 	const siphash_key_t *secret = &symbols.secret;
@@ -57,12 +65,10 @@ u16 ndm_symbol_intern(const char *name, const char *module)
 	key = siphash_2u64(siphash(name, name_len, secret),
 			   siphash(module, module_len, secret), secret);
 	row = ndm_table_find(&symbols, &key);
-	if (!row && strings_used + name_len + module_len + 2 <= STRING_BYTES) {
+	if (!row && has_room(name_len + module_len + 2, quarters)) {
 		row = ndm_table_get(&symbols, &key);
-		if (row) {
-			row->name = add_string(name);
-			row->module = add_string(module);
-		}
+		row->name = add_string(name);
+		row->module = add_string(module);
 	}
 	ndm_count(NDM_SYMBOL_LOOKUPS, 1);
 	if (!row) {
@@ -73,8 +79,14 @@ u16 ndm_symbol_intern(const char *name, const char *module)
 	return row - symbol_row(0);
 }
 
+/* Return the symbol for a name, or NDM_SYMBOL_MANY. Does not sleep. */
+u16 ndm_symbol_intern(const char *name, const char *module)
+{
+	return intern(name, module, ALL_QUARTERS);
+}
+
 /* sprint_symbol() gives "name+0x1/0x2 [module]", or else the bare address. */
-static struct ndm_location look_up(unsigned long address)
+static struct ndm_location look_up(unsigned long address, unsigned int quarters)
 {
 	struct ndm_location location = { .symbol = NDM_SYMBOL_NONE };
 	static char text[KSYM_SYMBOL_LEN];
@@ -87,27 +99,39 @@ static struct ndm_location look_up(unsigned long address)
 		return location;
 
 	strsep(&rest, "[");
-	location.symbol = ndm_symbol_intern(name, strsep(&rest, "] ") ?: "-");
+	location.symbol = intern(name, strsep(&rest, "] ") ?: "-", quarters);
 	if (location.symbol == NDM_SYMBOL_MANY)
 		location.offset = 0;
 	return location;
 }
 
-/* Name an address that a probe saw since the last collection. */
-struct ndm_location ndm_locate(unsigned long address)
+static struct ndm_location locate(unsigned long address, unsigned int quarters)
 {
 	struct cached_address *row;
 	u64 key = address;
 
 	row = ndm_table_find(&addresses, &key);
-	if (row)
+	if (row && (row->location.symbol != NDM_SYMBOL_MANY ||
+		    quarters < ALL_QUARTERS))
 		return row->location;
 
 	if (addresses.used == addresses.capacity)
 		ndm_table_truncate(&addresses, 0);
 	row = ndm_table_get(&addresses, &key);
-	row->location = look_up(address);
+	row->location = look_up(address, quarters);
 	return row->location;
+}
+
+/* Name an address that a probe saw since the last collection. */
+struct ndm_location ndm_locate(unsigned long address)
+{
+	return locate(address, ALL_QUARTERS);
+}
+
+/* The same for a frame of a stack. */
+u16 ndm_locate_frame(unsigned long address)
+{
+	return locate(address, FRAME_QUARTERS).symbol;
 }
 
 /* Name an older address, unless another module may have taken it since. */

@@ -25,6 +25,7 @@ extern const struct ndm_part ndm_symbols_part;
 
 u16 ndm_symbol_intern(const char *name, const char *module);
 struct ndm_location ndm_locate(unsigned long address);
+u16 ndm_locate_frame(unsigned long address);
 struct ndm_location ndm_locate_at(unsigned long address, u64 seen_ns);
 const char *ndm_symbol_name(u16 symbol);
 const char *ndm_symbol_module(u16 symbol);

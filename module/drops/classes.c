@@ -20,6 +20,7 @@
 #define CLOSING		NDM_TRAIT_TCP_CLOSING
 #define SYN		NDM_TRAIT_TCP_SYN
 #define EMPTY		NDM_TRAIT_TCP_EMPTY
+#define END		NDM_TRAIT_TCP_END
 #define NO_PROTO	NDM_TRAIT_NO_PROTO
 #define NOT_INET	NDM_TRAIT_NOT_INET
 
@@ -60,6 +61,8 @@ static const struct rule {
 	{ NDM_NOISE, "TCP_RFC7323_PAWS_ACK", ANY },
 	{ NDM_NOISE, "TCP_RESET", ANY },
 	{ NDM_NOISE, "TCP_INVALID_SEQUENCE", ANY, EMPTY },
+	{ NDM_NOISE, "TCP_RFC7323_PAWS", ANY, EMPTY },
+	{ NDM_NOISE, "TCP_TOO_OLD_ACK", ANY, EMPTY },
 	{ NDM_NOISE, VAGUE, "tcp_drop_reason", EMPTY },
 	{ NDM_NOISE, VAGUE, "tcp_rcv_state_process", EMPTY },
 	{ NDM_NOISE, "DUP_FRAG", ANY },
@@ -72,9 +75,17 @@ static const struct rule {
 	{ NDM_NOISE, ANY, "mld_clear_*" },
 	{ NDM_NOISE, VAGUE, "br_stp_rcv" },
 	{ NDM_NOISE, VAGUE, "pndisc_redo" },
+	{ NDM_NOISE, VAGUE, "neigh_proxy_process" },
 	/* An echo reply; a ping that uses a raw socket has its own copy. */
 	{ NDM_NOISE, "NO_SOCKET", "icmp*" },
 	{ NDM_NOISE, "NO_SOCKET", "ping_rcv" },
+
+	/* A bridge has no port to flood to. The free is often a tail call. */
+	{ NDM_STRAY, "NO_TX_TARGET", "br_*" },
+	{ NDM_STRAY, VAGUE, "br_flood" },
+	{ NDM_STRAY, VAGUE, "br_multicast_flood" },
+	{ NDM_STRAY, VAGUE, "br_dev_xmit", MULTICAST },
+	{ NDM_STRAY, VAGUE, "br_handle_frame_finish", MULTICAST },
 
 	{ NDM_POLICY, "NETFILTER_DROP", ANY },
 	{ NDM_POLICY, "IP_RPFILTER", ANY },
@@ -101,13 +112,15 @@ static const struct rule {
 	{ NDM_POLICY, "IPV6DISABLED", "ip6_output" },
 	{ NDM_POLICY, VAGUE, "nf_hook_slow" },
 	{ NDM_POLICY, VAGUE, "nf_hook_bridge_pre" },
-	{ NDM_POLICY, VAGUE, "sch_handle_*" },
 	{ NDM_POLICY, VAGUE, "netif_receive_generic_xdp" },
 	{ NDM_POLICY, VAGUE, "dst_discard*" },
 	{ NDM_POLICY, VAGUE, "br_allowed_ingress" },
 	{ NDM_POLICY, VAGUE, "__allowed_ingress" },
 	{ NDM_POLICY, VAGUE, "br_handle_frame_finish" },
 	{ NDM_POLICY, VAGUE, "br_forward" },
+
+	/* A bad SYN cookie, or a good one that met a full accept queue. */
+	{ NDM_LOSS, "NO_SOCKET", "cookie_v*" },
 
 	{ NDM_STRAY, "NO_SOCKET", ANY },
 	{ NDM_STRAY, "OTHERHOST", ANY },
@@ -118,13 +131,17 @@ static const struct rule {
 	{ NDM_STRAY, "MAC_IEEE_MAC_CONTROL", ANY },
 	{ NDM_STRAY, "TCP_CLOSE", ANY },
 	{ NDM_STRAY, "TCP_FLAGS", ANY },
+	{ NDM_STRAY, "TCP_INVALID_SYN", ANY },
 	{ NDM_STRAY, "TCP_ABORT_ON_DATA", ANY },
 	{ NDM_STRAY, "INVALID_PROTO", "icmp_rcv" },
-	/* A bridge has no other port to flood to. */
-	{ NDM_STRAY, "NO_TX_TARGET", "br_*" },
-	{ NDM_STRAY, VAGUE, "br_flood" },
-	{ NDM_STRAY, VAGUE, "br_multicast_flood" },
-	/* Multicast for a group that nobody here joined. */
+	/* Multicast that nobody here joined, and other subnets' broadcasts. */
+	{ NDM_STRAY, "IP_INADDRERRORS", ANY, MULTICAST },
+	{ NDM_STRAY, VAGUE, "ip_error", MULTICAST },
+	{ NDM_STRAY, VAGUE, "ip_forward", MULTICAST },
+	{ NDM_STRAY, VAGUE, "ip6_forward", MULTICAST },
+	{ NDM_STRAY, VAGUE, "__netif_receive_skb_core", MULTICAST },
+	{ NDM_STRAY, VAGUE, "udp_rcv", MULTICAST },
+	{ NDM_STRAY, VAGUE, "udpv6_rcv", MULTICAST },
 	{ NDM_STRAY, VAGUE, "ip6_mc_input" },
 	{ NDM_STRAY, VAGUE, "ip_rcv_finish*", MULTICAST },
 	{ NDM_STRAY, VAGUE, "__udp4_lib_mcast_deliver" },
@@ -133,8 +150,8 @@ static const struct rule {
 	{ NDM_STRAY, VAGUE, "stp_pdu_rcv" },
 	{ NDM_STRAY, VAGUE, "arp_rcv" },
 	{ NDM_STRAY, VAGUE, "arp_process" },
-	{ NDM_STRAY, VAGUE, "tcp_v4_do_rcv", EMPTY | VERIFIED },
-	{ NDM_STRAY, VAGUE, "tcp_v6_do_rcv", EMPTY | VERIFIED },
+	{ NDM_STRAY, VAGUE, "tcp_v4_do_rcv", END | EMPTY | VERIFIED },
+	{ NDM_STRAY, VAGUE, "tcp_v6_do_rcv", END | EMPTY | VERIFIED },
 
 	/* The same strays, on a kernel that has no reasons for them. */
 	{ NDM_STRAY, VAGUE, "ip_rcv*", OTHERHOST },

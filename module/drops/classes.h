@@ -12,9 +12,8 @@ enum ndm_class {
 	NDM_CLASSES
 };
 
-/* Traits that come from the protocol, beside those of key.h. */
-#define NDM_TRAIT_NO_PROTO	BIT(16)
-#define NDM_TRAIT_NOT_INET	BIT(17)	/* neither IP nor ARP */
+/* Beside the traits of key.h: the protocol is neither IP nor ARP. */
+#define NDM_TRAIT_NOT_INET BIT(16)
 
 enum ndm_class ndm_classify(const char *reason, const char *function,
 			    u32 traits);

@@ -10,6 +10,7 @@
 #define MIN_SLOTS	256
 /* A row with fewer drops than this in a second is a trickle. */
 #define TRICKLE_RATE	16
+#define FLOOD_MEMORY	(2 * HZ)
 
 unsigned int ndm_entries = 2048;
 struct ndm_drop_cpu __percpu *ndm_drop_cpus __read_mostly;
@@ -71,6 +72,20 @@ static u32 segments(const struct sk_buff *skb)
 	return skb_is_gso(skb) ? max_t(u32, skb_shinfo(skb)->gso_segs, 1) : 1;
 }
 
+/* A flood that comes in waves earns a new burst in each pause. */
+static bool is_flood(struct ndm_drop_cpu *cpu, const struct ndm_drop_key *key,
+		     u64 weight)
+{
+	if (weight > 1) {
+		cpu->flooded = *key;
+		cpu->flooded_until = jiffies + FLOOD_MEMORY;
+		return true;
+	}
+	return time_in_range(jiffies, cpu->flooded_until - FLOOD_MEMORY,
+			     cpu->flooded_until) &&
+	       !memcmp(&cpu->flooded, key, sizeof(*key));
+}
+
 static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
 {
 	u64 weight = ndm_sampler_pick(&row->sampler);
@@ -79,17 +94,25 @@ static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
 		return false;
 
 	sample->key = row->key;
-	sample->busy = is_busy(row);
+	/* A sender can spread one flood over any number of ethertypes. */
+	sample->busy = is_busy(row) || !ndm_proto_name(ndm_key_proto(&row->key));
 	sample->flood = false;
 	if (!READ_ONCE(ndm_sample)) {
 		struct ndm_drop_cpu *cpu = this_cpu_ptr(ndm_drop_cpus);
 
 		weight *= ndm_sampler_pick(sample->busy ? &cpu->busy :
 							  &cpu->trickles);
-		sample->flood = weight > 1;
+		sample->flood = is_flood(cpu, &row->key, weight);
 	}
 	sample->weight = min_t(u64, weight, U32_MAX);
 	return weight;
+}
+
+/* Whether the fast path can tell this drop from others without its headers. */
+static bool has_shortcut(const struct sk_buff *skb, u32 reason)
+{
+	return NDM_HAS_REASONS ? !ndm_reason_is_unclear(reason) :
+				 ndm_address_traits(skb);
 }
 
 static void make_shortcut(struct ndm_drop_count *row, const struct sk_buff *skb,
@@ -127,7 +150,7 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	/* Pairs with the registry's release: the look-up is no older than this. */
 	generation = smp_load_acquire(&ndm_registry_generation);
 	device = ndm_place_at(skb->dev);
-	if (!device || reason == NDM_REASON_VAGUE)
+	if (!device || ndm_reason_is_unclear(reason))
 		traits = ndm_traits(skb, rx_sk, device);
 	place = device ?: ndm_origin(skb, rx_sk);
 	sample->place = ndm_place_id(place);
@@ -139,7 +162,7 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	row->more_packets += segments(skb) - 1;
 	row->last = jiffies;
 	if (device && ndm_key_place(&row->key) == device->id &&
-	    ndm_has_shortcut(skb, reason))
+	    has_shortcut(skb, reason))
 		make_shortcut(row, skb, generation);
 
 	picked = ndm_match_allows(skb, place) && pick(row, sample);
@@ -158,6 +181,7 @@ static void restart_samplers(void *unused)
 
 	cpu->trickles = (struct ndm_sampler){};
 	cpu->busy = (struct ndm_sampler){};
+	cpu->flooded = (struct ndm_drop_key){};
 }
 
 static void count_reset(void)

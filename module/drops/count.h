@@ -46,11 +46,15 @@ struct ndm_drop_count {
  *	itself says whether it is still the right one.
  * @trickles: with @busy, bounds the detail of all rows together
  * @busy: for the rows that are more than a trickle
+ * @flooded: the row that was last picked from at a high rate
+ * @flooded_until: the jiffy until which it counts as a flood, pauses included
  */
 struct ndm_drop_cpu {
 	struct ndm_drop_count *shortcuts[1 << NDM_SHORTCUT_BITS];
 	struct ndm_sampler trickles;
 	struct ndm_sampler busy;
+	struct ndm_drop_key flooded;
+	unsigned long flooded_until;
 };
 
 /* A drop that was picked for detail. */
@@ -58,7 +62,7 @@ struct ndm_drop_sample {
 	struct ndm_drop_key key;
 	u32 place;
 	u32 weight;
-	bool flood;	/* it was picked from several, as the rate was high */
+	bool flood;	/* its row is flooded, or was just now */
 	bool busy;	/* its row is more than a trickle */
 };
 
@@ -75,14 +79,6 @@ static __always_inline u32 ndm_shortcut(const struct sk_buff *skb,
 {
 	return hash_32((unsigned long)skb->dev ^ location ^
 		       (__force u16)skb->protocol, NDM_SHORTCUT_BITS);
-}
-
-/* Whether a row's key can be checked without reading the packet's headers. */
-static __always_inline bool ndm_has_shortcut(const struct sk_buff *skb,
-					     u32 reason)
-{
-	return reason != NDM_REASON_VAGUE ||
-	       (!NDM_HAS_REASONS && ndm_address_traits(skb));
 }
 
 static __always_inline bool ndm_row_counts(const struct ndm_drop_count *row,

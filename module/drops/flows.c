@@ -107,7 +107,7 @@ static void flows_collect(void)
 
 static void flows_reset(void)
 {
-	ndm_table_truncate(&flows.table, 0);
+	ndm_heavy_clear(&flows);
 }
 
 static int flows_init(void)

@@ -3,12 +3,30 @@
 
 #include "drops/frame.h"
 
-static bool has_ethernet(const struct sk_buff *skb, u32 tail)
+/* On tun or WireGuard, the MAC header is only another name for the IP one. */
+static bool starts_with_ip(const struct sk_buff *skb)
+{
+	u8 version = *skb_mac_header(skb) >> 4;
+
+	return skb->mac_header == skb->network_header &&
+	       ((version == 4 && skb->protocol == htons(ETH_P_IP)) ||
+		(version == 6 && skb->protocol == htons(ETH_P_IPV6)));
+}
+
+/* Whether eth_hdr() can be read, and is this packet's. */
+bool ndm_has_ethernet(const struct sk_buff *skb)
 {
 	return skb_mac_header_was_set(skb) &&
-	       skb->mac_header + ETH_HLEN <= tail &&
+	       skb->mac_header + ETH_HLEN <= skb_tail_pointer(skb) - skb->head &&
 	       (eth_hdr(skb)->h_proto == skb->protocol ||
-		skb->protocol == htons(ETH_P_802_2));
+		skb->protocol == htons(ETH_P_802_2)) &&
+	       !starts_with_ip(skb);
+}
+
+/* IPv6 sets the protocol of an skb before it writes any of its bytes. */
+static bool is_unwritten(const struct sk_buff *skb)
+{
+	return !skb->dev && !skb->skb_iif && !skb->_skb_refdst;
 }
 
 /**
@@ -22,11 +40,12 @@ bool ndm_find_frame(const struct sk_buff *skb, struct ndm_frame *frame)
 {
 	u32 tail = skb_tail_pointer(skb) - skb->head;
 	u32 after_mac = skb->mac_header + ETH_HLEN;
-	bool ethernet = has_ethernet(skb, tail);
 	u32 start = skb->network_header;
+	bool ethernet;
 
-	if (!skb->protocol)
+	if (!skb->protocol || is_unwritten(skb))
 		return false;
+	ethernet = ndm_has_ethernet(skb);
 
 	/*
 	 * The network header is unset or stale until the stack receives the

@@ -35,6 +35,13 @@ static const u8 *take(struct cursor *cursor, size_t len)
 	return cursor->at - len;
 }
 
+/* What follows is padding. A length of 0 is BIG TCP's, and says nothing. */
+static void end_after(struct cursor *cursor, size_t stated, size_t used)
+{
+	if (stated && stated < used + cursor->left)
+		cursor->left = stated > used ? stated - used : 0;
+}
+
 static u16 be16_at(const u8 *at)
 {
 	return at[0] << 8 | at[1];
@@ -83,6 +90,7 @@ static void parse_ipv4(struct ndm_flow *flow, struct cursor *cursor)
 	if (len < IPV4_LEN || ip[0] >> 4 != 4 || !take(cursor, len - IPV4_LEN))
 		return;
 
+	end_after(cursor, be16_at(ip + 2), len);
 	set_ends(flow, NDM_FLOW_IPV4, ip + 12, ip + 16);
 	flow->l4 = ip[9];
 	/* Only the first fragment has the ports. */
@@ -106,6 +114,7 @@ static void parse_ipv6(struct ndm_flow *flow, struct cursor *cursor)
 	if (!ip || ip[0] >> 4 != 6)
 		return;
 
+	end_after(cursor, be16_at(ip + 4), 0);
 	for (next = ip[6]; has_l4_header && is_extension(next);
 	     next = extension[0]) {
 		extension = take(cursor, EXTENSION_LEN);

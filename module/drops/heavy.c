@@ -92,13 +92,23 @@ static bool owner_was_folded(const void *data)
 	return !owner || owner->id != row->id;
 }
 
+static void remove_orphans(struct ndm_heavy *heavy)
+{
+	const struct ndm_heavy_row *row;
+
+	ndm_table_for_each(row, &heavy->table)
+		if (owner_was_folded(row))
+			ndm_count(heavy->lost, row->weights.samples);
+	ndm_table_remove_if(&heavy->table, owner_was_folded);
+}
+
 static void prune(struct ndm_heavy *heavy)
 {
 	struct ndm_table *table = &heavy->table;
 	struct ndm_heavy_row *row, *before = NULL;
 	u32 keep = table->capacity / 4 * 3, i;
 
-	ndm_table_remove_if(table, owner_was_folded);
+	remove_orphans(heavy);
 	if (table->used <= keep)
 		return;
 
@@ -146,10 +156,17 @@ void ndm_heavy_merge(struct ndm_heavy *heavy, struct ndm_heavy_row *new,
 	row->weights.samples += weights->samples;
 }
 
+/* The buffer too, as it may hold samples of drops that a reset has cleared. */
+void ndm_heavy_clear(struct ndm_heavy *heavy)
+{
+	ndm_buffer_clear(&heavy->buffer);
+	ndm_table_truncate(&heavy->table, 0);
+}
+
 /* Put the table in the order of its file. */
 void ndm_heavy_sort(struct ndm_heavy *heavy)
 {
-	ndm_table_remove_if(&heavy->table, owner_was_folded);
+	remove_orphans(heavy);
 	ndm_table_sort(&heavy->table, by_estimate_noise_last);
 }
 

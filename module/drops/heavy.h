@@ -49,6 +49,7 @@ void ndm_heavy_record(struct ndm_heavy *heavy, const void *key, u64 weight,
 void ndm_heavy_merge(struct ndm_heavy *heavy, struct ndm_heavy_row *new,
 		     const struct ndm_drop_key *drop,
 		     const struct ndm_weights *weights);
+void ndm_heavy_clear(struct ndm_heavy *heavy);
 void ndm_heavy_sort(struct ndm_heavy *heavy);
 
 #define NDM_HEAVY_COLUMNS "ID ESTIMATE SAMPLES AGE_MS CLASS REASON"

@@ -13,6 +13,8 @@
 #define NDM_TRAIT_TCP_CLOSING	BIT(3)	/* for a connection that is over */
 #define NDM_TRAIT_TCP_SYN	BIT(4)
 #define NDM_TRAIT_TCP_EMPTY	BIT(5)	/* a bare ACK or a keepalive */
+#define NDM_TRAIT_TCP_END	BIT(6)	/* a FIN or a reset */
+#define NDM_TRAIT_NO_PROTO	BIT(7)	/* and no device either */
 
 /* Beyond any ethertype: several, folded together. */
 #define NDM_PROTO_MANY		0x10000U

@@ -15,6 +15,15 @@ struct reason {
 
 static struct ndm_table reasons = NDM_TABLE(struct reason);
 
+/* A foreign subnet's broadcast gets this too, like a packet that was not routed. */
+static u32 not_forwarding __read_mostly = NDM_REASON_VAGUE;
+
+/* Whether the class of a drop depends on its traits. Any context. */
+bool ndm_reason_is_unclear(u32 reason)
+{
+	return reason == NDM_REASON_VAGUE || reason == not_forwarding;
+}
+
 static void learn(u32 reason, const char *name)
 {
 	u64 key = reason;
@@ -23,6 +32,8 @@ static void learn(u32 reason, const char *name)
 
 	if (ndm_table_find(&reasons, &key))
 		return;
+	if (!strcmp(name, "IP_INADDRERRORS"))
+		not_forwarding = reason;
 	symbol = ndm_symbol_intern(name, "-");
 	row = symbol != NDM_SYMBOL_MANY ? ndm_table_get(&reasons, &key) : NULL;
 	if (row)

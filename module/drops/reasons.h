@@ -12,6 +12,8 @@
 
 extern const struct ndm_part ndm_reasons_part;
 
+bool ndm_reason_is_unclear(u32 reason);
+
 /* Both need the collector's lock. */
 const char *ndm_reason_name(u32 reason);
 void ndm_cell_reason(struct ndm_text *text, u32 reason);

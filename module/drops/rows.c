@@ -13,9 +13,26 @@
 #define MAX_CPU_SHARES		4
 #define MAX_ETHERTYPE_ROWS	48
 
+/* A kind of row of which there may be only so many. */
+struct quota {
+	bool (*covers)(const struct ndm_row_key *key);
+	u32 rows;
+	u64 retry_at;	/* the jiffy until which none is worth looking for */
+};
+
+static bool is_noise(const struct ndm_row_key *key)
+{
+	return key->class == NDM_NOISE;
+}
+
+static bool is_unknown_ethertype(const struct ndm_row_key *key)
+{
+	return !ndm_proto_name(key->proto);
+}
+
+static struct quota noise = { .covers = is_noise };
+static struct quota ethertypes = { .covers = is_unknown_ethertype };
 static u64 last_id;
-static u32 noise_rows;
-static u32 ethertype_rows;
 
 static bool is_summary(const struct ndm_row_key *key)
 {
@@ -26,10 +43,10 @@ static void count_row(const struct ndm_row_key *key, int change)
 {
 	if (is_summary(key))
 		return;
-	if (key->class == NDM_NOISE)
-		noise_rows += change;
-	if (!ndm_proto_name(key->proto))
-		ethertype_rows += change;
+	if (is_noise(key))
+		noise.rows += change;
+	if (is_unknown_ethertype(key))
+		ethertypes.rows += change;
 }
 
 static void add_to_row(struct ndm_drop_row *row,
@@ -85,14 +102,10 @@ static u32 all_traits(const struct ndm_drop_key *key)
 {
 	u16 ethertype = ntohs((__force __be16)ndm_key_proto(key));
 	u32 traits = ndm_key_traits(key);
-	struct ndm_place place;
 
 	if (ethertype != ETH_P_IP && ethertype != ETH_P_IPV6 &&
 	    ethertype != ETH_P_ARP)
 		traits |= NDM_TRAIT_NOT_INET;
-	if (!ndm_key_proto(key) &&
-	    !(ndm_place_copy(ndm_key_place(key), &place) && place.ifindex))
-		traits |= NDM_TRAIT_NO_PROTO;
 	return traits;
 }
 
@@ -111,39 +124,36 @@ static struct ndm_row_key name_and_classify(const struct ndm_drop_key *raw)
 	return key;
 }
 
-static bool is_retired_ethertype(const void *data, void *unused)
+static bool is_retired_and_rationed(const void *data, void *quota)
 {
 	const struct ndm_drop_row *row = data;
 
-	return !ndm_proto_name(row->key.proto) &&
+	return ((struct quota *)quota)->covers(&row->key) &&
 	       ndm_place_retired_ns(row->key.place);
 }
 
-/* Deleted devices must not use up these few rows for good. */
-static bool has_ethertype_room(void)
+/* Deleted devices must not use a quota up for good. */
+static bool exceeds(struct quota *quota, u32 most, const struct ndm_row_key *key)
 {
-	static u64 retry_at;
+	if (quota->rows < most || !quota->covers(key) || is_summary(key) ||
+	    ndm_table_find(&ndm_rows.table, key))
+		return false;
+	if (get_jiffies_64() < quota->retry_at)
+		return true;
 
-	if (ethertype_rows >= MAX_ETHERTYPE_ROWS &&
-	    get_jiffies_64() >= retry_at) {
-		ndm_ledger_fold_if(&ndm_rows, is_retired_ethertype, NULL);
-		retry_at = get_jiffies_64() + HZ;
-	}
-	return ethertype_rows < MAX_ETHERTYPE_ROWS;
+	ndm_ledger_fold_if(&ndm_rows, is_retired_and_rationed, quota);
+	if (quota->rows < most)
+		return false;
+	quota->retry_at = get_jiffies_64() + HZ;
+	return true;
 }
 
 /* Neither a sender's ethertypes nor noise may crowd out other rows. */
 static void ration(struct ndm_row_key *key)
 {
-	if (is_summary(key) || ndm_table_find(&ndm_rows.table, key))
-		return;
-
-	if (!ndm_proto_name(key->proto) && !has_ethertype_room())
+	if (exceeds(&ethertypes, MAX_ETHERTYPE_ROWS, key))
 		key->proto = NDM_PROTO_MANY;
-
-	if (key->class != NDM_NOISE || noise_rows < ndm_rows.limit / 2)
-		return;
-	if (!ndm_table_find(&ndm_rows.table, key))
+	if (exceeds(&noise, ndm_rows.limit / 2, key))
 		key->place = NDM_PLACE_MANY;
 }
 
@@ -190,8 +200,8 @@ static void rows_collect(void)
 static void rows_reset(void)
 {
 	ndm_ledger_clear(&ndm_rows);
-	noise_rows = 0;
-	ethertype_rows = 0;
+	noise.rows = 0;
+	ethertypes.rows = 0;
 	last_id = 0;
 }
 

@@ -112,7 +112,7 @@ static void merge_stack(const void *data)
 	unsigned int i, kept = 0;
 
 	for (i = 0; i < MAX_FRAMES && frames[i]; i++) {
-		u16 symbol = ndm_locate(frames[i]).symbol;
+		u16 symbol = ndm_locate_frame(frames[i]);
 
 		if (symbol == NDM_SYMBOL_NONE)
 			continue;
@@ -148,7 +148,7 @@ static void stacks_collect(void)
 
 static void stacks_reset(void)
 {
-	ndm_table_truncate(&stacks.table, 0);
+	ndm_heavy_clear(&stacks);
 }
 
 static int stacks_init(void)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/etherdevice.h>
 #include <linux/ip.h>
 #include <linux/ipv6.h>
 #include <linux/tcp.h>
 
+#include "drops/frame.h"
 #include "drops/origin.h"
 #include "drops/traits.h"
 
@@ -53,14 +55,23 @@ static u32 tcp_traits(const struct sk_buff *skb, const struct sock *rx_sk,
 
 	if (!tcp->syn && len <= tcp->doff * 4 + 1)
 		traits |= NDM_TRAIT_TCP_EMPTY;
+	if (tcp->fin || tcp->rst)
+		traits |= NDM_TRAIT_TCP_END;
 	/* TCP clears the device as it hands a segment to a full socket. */
 	if (!has_device)
 		return traits;
 	if (tcp->syn)
 		traits |= NDM_TRAIT_TCP_SYN;
-	if (rx_sk ? ndm_sock_in_time_wait(rx_sk) : tcp->fin || tcp->rst)
+	if (rx_sk ? ndm_sock_in_time_wait(rx_sk) : traits & NDM_TRAIT_TCP_END)
 		traits |= NDM_TRAIT_TCP_CLOSING;
 	return traits;
+}
+
+/* pkt_type is not set on what this host sends. */
+static bool is_sent_to_group(const struct sk_buff *skb)
+{
+	return !skb->skb_iif && ndm_has_ethernet(skb) &&
+	       is_multicast_ether_addr(eth_hdr(skb)->h_dest);
 }
 
 /**
@@ -75,8 +86,12 @@ static u32 tcp_traits(const struct sk_buff *skb, const struct sock *rx_sk,
 u32 ndm_traits(const struct sk_buff *skb, const struct sock *rx_sk,
 	       bool has_device)
 {
-	u32 address = ndm_address_traits(skb);
+	u32 traits = ndm_address_traits(skb);
 
+	if (!skb->protocol && !has_device)
+		return NDM_TRAIT_NO_PROTO;
+	if (!traits && is_sent_to_group(skb))
+		traits = NDM_TRAIT_MULTICAST;
 	return ndm_checksum_traits(skb) |
-	       (address ?: tcp_traits(skb, rx_sk, has_device));
+	       (traits ?: tcp_traits(skb, rx_sk, has_device));
 }

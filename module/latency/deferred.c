@@ -4,7 +4,7 @@
  * to it whenever it next runs NET_RX. That is no wait in the device, and only
  * the location of the consume_skb shows it.
  */
-#include <linux/atomic.h>
+#include <linux/jiffies.h>
 #include <linux/kallsyms.h>
 #include <linux/kernel.h>
 
@@ -42,24 +42,28 @@ static noinline_for_stack bool is_flush(unsigned long location)
  * Naming a location is slow, so it is done once for each.
  *
  * Context: any but NMI.
- * Return: true if it was, or if there is no room to find out.
+ * Return: whether it was.
  */
 bool ndm_free_was_deferred(unsigned long location)
 {
 	unsigned long answer;
-	int i;
+	u32 i;
 
 	if (!location)
 		return false;
 
 	for (i = 0; i < ARRAY_SIZE(answers); i++) {
 		answer = READ_ONCE(answers[i]);
-		if (!answer) {
-			answer = location << 1 | is_flush(location);
-			cmpxchg(&answers[i], 0, answer);
-		}
+		if (!answer)
+			break;
 		if ((answer & ~1UL) == location << 1)
 			return answer & 1;
 	}
-	return true;
+
+	/* Each reload of a driver brings new addresses. */
+	if (i == ARRAY_SIZE(answers))
+		i = jiffies % ARRAY_SIZE(answers);
+	answer = location << 1 | is_flush(location);
+	WRITE_ONCE(answers[i], answer);
+	return answer & 1;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rx_backlog and rx_socket. */
+#include <linux/ipv6.h>
 #include <linux/sched.h>
 #include <net/ip.h>
 
@@ -22,10 +23,24 @@ static void take_fingerprint(struct ndm_flight *flight,
 
 	if (skb_headlen(skb) < sizeof(struct iphdr) || offset > U16_MAX)
 		return;
+
+	/* IPv6 reassembly moves the header, and no field of it is a stamp. */
+	if (skb->protocol == htons(ETH_P_IPV6) &&
+	    skb->data[offsetof(struct ipv6hdr, nexthdr)] == IPPROTO_FRAGMENT) {
+		flight->fragment = true;
+		return;
+	}
 	flight->stamp_at = offset;
 	flight->stamp = stamp_at(skb, offset);
 	flight->fragment = skb->protocol == htons(ETH_P_IP) &&
 			   stamp_at(skb, offset + 2) & (IP_MF | IP_OFFSET);
+}
+
+/* The last fragment to arrive takes on the head of the first. */
+static bool was_reassembled(const struct ndm_flight *flight,
+			    const struct sk_buff *skb)
+{
+	return flight->fragment && skb_is_nonlinear(skb) && !skb_cloned(skb);
 }
 
 /*
@@ -40,8 +55,7 @@ static bool is_same_packet(const struct ndm_flight *flight,
 
 	if (!skb->skb_iif)
 		return false;
-	if (skb->head != flight->head &&
-	    !(flight->fragment && skb_is_nonlinear(skb)))
+	if (skb->head != flight->head && !was_reassembled(flight, skb))
 		return false;
 	return !offset || (offset + 2 <= skb_tail_pointer(skb) - skb->head &&
 			   stamp_at(skb, offset) == flight->stamp);

@@ -3,7 +3,7 @@
  * Probes attach one at a time, and a sample taken while some are missing could
  * miss its end and match a later one. So nothing is picked until all are there.
  */
-#include <linux/rcupdate.h>
+#include <linux/cpuhotplug.h>
 #include <linux/smp.h>
 
 #include "core/alloc.h"
@@ -12,21 +12,30 @@
 
 struct ndm_latency_cpu __percpu *ndm_latency_cpus __read_mostly;
 bool ndm_latency_armed __read_mostly;
+static enum cpuhp_state hotplug_state;
+
+/* For this CPU with interrupts off, or for one that is about to come up. */
+static int forget_rounds(unsigned int number)
+{
+	struct ndm_latency_cpu *cpu = per_cpu_ptr(ndm_latency_cpus, number);
+
+	cpu->raised = false;
+	cpu->in_handler = false;
+	cpu->next.weight = 0;
+	cpu->running.weight = 0;
+	return 0;
+}
+
+static void forget_own_rounds(void *unused)
+{
+	forget_rounds(smp_processor_id());
+}
 
 /* After the last probe is attached. */
 void ndm_latency_arm(void)
 {
+	on_each_cpu(forget_own_rounds, NULL, true);
 	WRITE_ONCE(ndm_latency_armed, true);
-}
-
-static void forget_rounds(void *unused)
-{
-	struct ndm_latency_cpu *cpu = this_cpu_ptr(ndm_latency_cpus);
-
-	cpu->handler_weight = 0;
-	cpu->handler_ns = 0;
-	cpu->next.weight = 0;
-	cpu->running.weight = 0;
 }
 
 /* Before the first probe is detached. Leaves no sample under way. */
@@ -34,7 +43,7 @@ void ndm_latency_disarm(void)
 {
 	WRITE_ONCE(ndm_latency_armed, false);
 	/* Samples start and move with interrupts off, so this waits for them. */
-	on_each_cpu(forget_rounds, NULL, true);
+	on_each_cpu(forget_own_rounds, NULL, true);
 	ndm_tracker_clear();
 }
 
@@ -59,12 +68,27 @@ static void latency_reset(void)
 
 static int latency_init(void)
 {
+	int state;
+
 	ndm_latency_cpus = ndm_alloc_percpu(sizeof(struct ndm_latency_cpu));
-	return ndm_latency_cpus ? 0 : -ENOMEM;
+	if (!ndm_latency_cpus)
+		return -ENOMEM;
+
+	/* A raise on a dying CPU would be timed when that CPU comes back. */
+	state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN,
+					  "net/netdropmon:prepare",
+					  forget_rounds, NULL);
+	if (state < 0) {
+		ndm_free_percpu(ndm_latency_cpus, sizeof(struct ndm_latency_cpu));
+		return state;
+	}
+	hotplug_state = state;
+	return 0;
 }
 
 static void latency_exit(void)
 {
+	cpuhp_remove_state_nocalls(hotplug_state);
 	ndm_free_percpu(ndm_latency_cpus, sizeof(struct ndm_latency_cpu));
 }
 
