@@ -18,6 +18,9 @@ netdropmon-y := $(addprefix module/, \
 ndm_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y := -I$(src)/module -I$(obj)/module -DNDM_VERSION='"$(ndm_version)"'
 
+# Nothing is gained by tracing a tracer, and each probe saves an instruction.
+CFLAGS_REMOVE_module/probes.o := $(CC_FLAGS_FTRACE)
+
 # The compile tests run again whenever the kernel or the compiler changes.
 ndm_features := module/compat/features.h
 
@@ -35,3 +38,13 @@ $(obj)/$(ndm_features): $(src)/module/compat/detect.c \
 targets += $(ndm_features)
 clean-files += $(ndm_features)
 $(addprefix $(obj)/,$(netdropmon-y)): $(obj)/$(ndm_features)
+
+# Each suite includes the source that it tests, so this needs no exports.
+ifdef CONFIG_KUNIT
+obj-m += module/tests/netdropmon_kunit.o
+module/tests/netdropmon_kunit-y := $(addprefix module/tests/, \
+	suites.o support.o buckets.o buffer.o classes.o filter.o headers.o \
+	heavy.o iomem.o ledger.o recorder.o registry.o rows.o sampler.o \
+	symbols.o table.o text.o tracker.o)
+$(addprefix $(obj)/,$(module/tests/netdropmon_kunit-y)): $(obj)/$(ndm_features)
+endif

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/buffer.c"
+#include "support.h"
+
+#define KEYS	300
+#define SLOTS	256
+
+struct row {
+	u64 key[2];
+	u64 count;
+	u64 padding[8];	/* so that a drain takes several chunks */
+};
+
+static u64 counted[KEYS + 1], merged[KEYS + 1];
+
+static void merge(const void *data)
+{
+	const struct row *row = data;
+
+	merged[row->key[1]] += row->count;
+}
+
+static bool keep_even(void *data)
+{
+	struct row *row = data;
+
+	row->count = 0;
+	return !(row->key[1] & 1);
+}
+
+static struct ndm_buffer buffer = NDM_BUFFER(struct row, merge, keep_even);
+
+static void start(struct kunit *test)
+{
+	memset(counted, 0, sizeof(counted));
+	memset(merged, 0, sizeof(merged));
+	ASSERT_NUMBER(test, ndm_buffer_init(&buffer, SLOTS), 0);
+}
+
+static void count_burst(void *unused)
+{
+	u32 left = ndm_test_below(400);
+
+	while (left--) {
+		u64 key[] = { 1, ndm_test_below(KEYS) }, other[] = { 1, KEYS };
+		struct row *row;
+
+		row = ndm_buffer_peek(&buffer, key[0], key[1], 2) ?:
+		      ndm_buffer_get(&buffer, key, NDM_PRIORITY_NORMAL);
+		counted[row ? key[1] : KEYS]++;
+		row = row ?: ndm_buffer_last_resort(&buffer, other);
+		row->count++;
+	}
+}
+
+static void no_count_is_lost_or_moved(struct kunit *test)
+{
+	int round, cpu, key;
+
+	start(test);
+	for (round = 0; round < 30; round++) {
+		for_each_online_cpu(cpu)
+			smp_call_function_single(cpu, count_burst, NULL, true);
+		ndm_buffer_drain(&buffer);
+	}
+	for (key = 0; key <= KEYS; key++)
+		EXPECT_NUMBER(test, merged[key], counted[key]);
+	KUNIT_EXPECT_TRUE(test, merged[KEYS] > 0);
+	ndm_buffer_destroy(&buffer);
+}
+
+static u32 fill(u64 first_word, enum ndm_priority priority)
+{
+	u64 key[] = { first_word, 0 };
+
+	for (; key[1] < KEYS; key[1]++)
+		ndm_buffer_get(&buffer, key, priority);
+	return this_cpu_ptr(buffer.cpus)->used;
+}
+
+static void priorities_leave_room(struct kunit *test)
+{
+	u32 low, normal, reserve;
+	int cpu;
+
+	start(test);
+	local_irq_disable();
+	low = fill(1, NDM_PRIORITY_LOW);
+	normal = fill(2, NDM_PRIORITY_NORMAL);
+	reserve = fill(3, NDM_PRIORITY_RESERVE);
+	local_irq_enable();
+
+	EXPECT_NUMBER(test, low, 128);
+	EXPECT_NUMBER(test, normal, 192);
+	KUNIT_EXPECT_GE(test, reserve, 250U);
+	KUNIT_EXPECT_GT(test, ndm_test_kicks, 0U);
+
+	ndm_buffer_clear(&buffer);
+	for_each_possible_cpu(cpu)
+		EXPECT_NUMBER(test, per_cpu_ptr(buffer.cpus, cpu)->used, 0);
+	ndm_buffer_destroy(&buffer);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(no_count_is_lost_or_moved),
+	KUNIT_CASE(priorities_leave_room),
+	{}
+};
+
+NDM_SUITE(buffer);

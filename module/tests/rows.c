@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "drops/rows.c"
+#include "support.h"
+
+unsigned int ndm_entries = 64;
+
+static void start(struct kunit *test)
+{
+	ndm_test_use(test, &ndm_symbols_part);
+	ndm_test_use(test, &ndm_reasons_part);
+	ndm_test_use(test, &ndm_rows_part);
+	rows_reset();
+}
+
+/* Return the row that the drop went to. */
+static struct ndm_drop_row *drop(u32 offset, u32 reason, u32 place,
+				 u16 ethertype)
+{
+	struct ndm_drop_count count = {
+		.key = ndm_drop_key((unsigned long)netif_receive_skb + offset,
+				    reason, place, (__force u16)htons(ethertype),
+				    ethertype ? 0 : NDM_TRAIT_NO_PROTO),
+		.count = 1,
+	};
+
+	ndm_rows_merge(&count);
+	return ndm_row_for(&count.key);
+}
+
+static void expect_total(struct kunit *test, u64 want)
+{
+	const struct ndm_drop_row *row;
+	u64 total = 0;
+
+	ndm_table_for_each(row, &ndm_rows.table)
+		total += row->sums.count;
+	EXPECT_NUMBER(test, total, want);
+	EXPECT_NUMBER(test, ndm_counter_read(NDM_DROP_EVENTS), want);
+}
+
+static void ethertypes_get_few_rows(struct kunit *test)
+{
+	u32 place = ndm_test_place(ndm_test_device(test, "eth0", 2)), i;
+
+	start(test);
+	for (i = 0; i < 500; i++)
+		drop(0, NDM_REASON_VAGUE, place, 0x9300 + i);
+	EXPECT_NUMBER(test, ndm_rows.table.used, MAX_ETHERTYPE_ROWS + 1);
+	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_ETHERTYPES),
+		      500 - MAX_ETHERTYPE_ROWS);
+	expect_total(test, 500);
+}
+
+static void noise_leaves_room_for_a_loss(struct kunit *test)
+{
+	const struct ndm_drop_row *loss;
+	u32 i;
+
+	start(test);
+	for (i = 0; i < ndm_rows.limit; i++)
+		drop(i, NDM_REASON_VAGUE, NDM_PLACE_NONE, 0);
+	EXPECT_NUMBER(test, noise.rows, ndm_rows.limit / 2);
+
+	loss = drop(0, NDM_REASON_VAGUE, NDM_PLACE_NONE, ETH_P_IP);
+	EXPECT_NUMBER(test, loss->key.class, NDM_LOSS);
+	EXPECT_NUMBER(test, loss->key.place, NDM_PLACE_NONE);
+}
+
+static void deleted_devices_give_their_quota_back(struct kunit *test)
+{
+	struct net_device *dev = ndm_test_device(test, "veth", 2);
+	u32 i;
+
+	start(test);
+	ethertypes.retry_at = 0;
+	for (i = 0; i < 3 * MAX_ETHERTYPE_ROWS; i++) {
+		ndm_registry_add(dev);
+		drop(0, NDM_REASON_VAGUE, ndm_test_place(dev), 0x88e1);
+	}
+	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_ETHERTYPES), 0);
+	expect_total(test, i);
+}
+
+static void made_up_reasons_are_still_counted(struct kunit *test)
+{
+	u32 i, kinds;
+
+	start(test);
+	kinds = ndm_rows.limit + NDM_DROP_SUMMARIES + 10;
+	for (i = 0; i < kinds; i++)
+		drop(0, 0x7000000 + i, NDM_PLACE_NONE, ETH_P_IP);
+	expect_total(test, kinds);
+	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_DROP_ROWS),
+		      kinds - ndm_rows.limit);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(ethertypes_get_few_rows),
+	KUNIT_CASE(noise_leaves_room_for_a_loss),
+	KUNIT_CASE(deleted_devices_give_their_quota_back),
+	KUNIT_CASE(made_up_reasons_are_still_counted),
+	{}
+};
+
+NDM_SUITE(rows);

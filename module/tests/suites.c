@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One list, since on 5.10 each use of this macro defines the module's init. */
+#include <linux/module.h>
+
+#include "support.h"
+
+kunit_test_suites(&ndm_table_suite, &ndm_buffer_suite, &ndm_text_suite,
+		  &ndm_registry_suite, &ndm_ledger_suite, &ndm_symbols_suite,
+		  &ndm_sampler_suite, &ndm_buckets_suite, &ndm_classes_suite,
+		  &ndm_rows_suite, &ndm_headers_suite, &ndm_filter_suite,
+		  &ndm_heavy_suite, &ndm_tracker_suite, &ndm_recorder_suite,
+		  &ndm_iomem_suite);
+
+MODULE_DESCRIPTION("KUnit suites of netdropmon");
+MODULE_LICENSE("GPL");

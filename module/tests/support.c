@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every test gets fresh counters and a registry, and must free all it took. */
+#include <linux/moduleparam.h>
+
+#include "compat/reasons.c"
+#include "core/alloc.c"
+#include "core/collector.h"
+#include "core/counters.c"
+#include "core/registry.h"
+#include "drops/protocols.c"
+#include "drops/reasons.c"
+#include "support.h"
+
+static unsigned int seed = 1;
+module_param(seed, uint, 0444);
+MODULE_PARM_DESC(seed, "seed of the property tests");
+
+struct rnd_state ndm_test_random;
+unsigned int ndm_test_kicks;
+
+static const struct ndm_part *parts_in_use[8];
+static unsigned int part_count;
+static unsigned long allocated_before;
+
+/* There is no collector here: tests drain when they choose to. */
+void ndm_collector_kick(void)
+{
+	ndm_test_kicks++;
+}
+
+/* Set a part up until the end of the test. */
+void ndm_test_use(struct kunit *test, const struct ndm_part *part)
+{
+	KUNIT_ASSERT_TRUE(test, part_count < ARRAY_SIZE(parts_in_use));
+	ASSERT_NUMBER(test, part->init ? part->init() : 0, 0);
+	parts_in_use[part_count++] = part;
+}
+
+int ndm_test_init(struct kunit *test)
+{
+	prandom_seed_state(&ndm_test_random, seed);
+	ndm_test_kicks = 0;
+	allocated_before = ndm_allocated();
+	memset(at_reset, 0, sizeof(at_reset));
+	ndm_test_use(test, &ndm_counters_part);
+	ndm_test_use(test, &ndm_registry_part);
+	return 0;
+}
+
+void ndm_test_exit(struct kunit *test)
+{
+	while (part_count)
+		parts_in_use[--part_count]->exit();
+	EXPECT_NUMBER(test, ndm_allocated(), allocated_before);
+}
+
+void *ndm_test_alloc(struct kunit *test, size_t size)
+{
+	void *memory = kunit_kzalloc(test, size, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, memory);
+	return memory;
+}
+
+/* A device that only our registry knows. */
+struct net_device *ndm_test_device(struct kunit *test, const char *name,
+				   int ifindex)
+{
+	struct net_device *dev = ndm_test_alloc(test, sizeof(*dev));
+
+	strscpy(dev->name, name, sizeof(dev->name));
+	dev->ifindex = ifindex;
+	dev->flags = ifindex == LOOPBACK_IFINDEX ? IFF_LOOPBACK : 0;
+	dev_net_set(dev, &init_net);
+	ndm_registry_add(dev);
+	return dev;
+}
+
+u32 ndm_test_place(const void *address)
+{
+	u32 id;
+
+	local_irq_disable();
+	id = ndm_place_id(ndm_place_at(address));
+	local_irq_enable();
+	return id;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef NDM_TESTS_SUPPORT_H
+#define NDM_TESTS_SUPPORT_H
+
+#include <kunit/test.h>
+#include <linux/netdevice.h>
+#include <linux/prandom.h>
+
+#include "core/part.h"
+
+/* Older kernels compare only values of one type. */
+#define EXPECT_NUMBER(test, got, want) \
+	KUNIT_EXPECT_EQ(test, (s64)(got), (s64)(want))
+#define ASSERT_NUMBER(test, got, want) \
+	KUNIT_ASSERT_EQ(test, (s64)(got), (s64)(want))
+
+#define NDM_SUITE(area) struct kunit_suite ndm_##area##_suite = {	\
+	.name = "netdropmon_" #area, .test_cases = cases,		\
+	.init = ndm_test_init, .exit = ndm_test_exit }
+
+extern struct kunit_suite ndm_buckets_suite, ndm_buffer_suite,
+	ndm_classes_suite, ndm_filter_suite, ndm_headers_suite, ndm_heavy_suite,
+	ndm_iomem_suite, ndm_ledger_suite, ndm_recorder_suite,
+	ndm_registry_suite, ndm_rows_suite, ndm_sampler_suite,
+	ndm_symbols_suite, ndm_table_suite, ndm_text_suite, ndm_tracker_suite;
+
+/* Seeded afresh for each test, from the seed parameter. */
+extern struct rnd_state ndm_test_random;
+extern unsigned int ndm_test_kicks;
+
+int ndm_test_init(struct kunit *test);
+void ndm_test_exit(struct kunit *test);
+void ndm_test_use(struct kunit *test, const struct ndm_part *part);
+void *ndm_test_alloc(struct kunit *test, size_t size);
+struct net_device *ndm_test_device(struct kunit *test, const char *name,
+				   int ifindex);
+u32 ndm_test_place(const void *address);
+
+static inline u32 ndm_test_below(u32 limit)
+{
+	return reciprocal_scale(prandom_u32_state(&ndm_test_random), limit);
+}
+
+#endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "latency/tracker.c"
+#include "support.h"
+
+#define KEYS 24
+
+static bool put(unsigned long key, u64 since_ns, enum ndm_flight_state state)
+{
+	struct ndm_flight flight = {
+		.key = key, .since_ns = since_ns, .weight = 1, .state = state,
+	};
+	bool done;
+
+	local_irq_disable();
+	done = ndm_tracker_put(&flight);
+	local_irq_enable();
+	return done;
+}
+
+/* The packet's time, or 0 if it was not there. */
+static u64 take(unsigned long key)
+{
+	struct ndm_flight flight = {};
+
+	local_irq_disable();
+	ndm_tracker_take(key, &flight);
+	local_irq_enable();
+	return flight.since_ns;
+}
+
+static void agrees_with_a_model(struct kunit *test)
+{
+	u32 i, step, fill[2] = {}, refused = 0;
+	unsigned long keys[KEYS], key = 0;
+	u64 model[KEYS] = {};
+
+	/* All keys fall in the first two sets, so those are often full. */
+	for (i = 0; i < KEYS; i++) {
+		do
+			key += 8;
+		while (ndm_tracker_set(key) != i % 2);
+		keys[i] = key;
+	}
+
+	ndm_test_use(test, &ndm_tracker_part);
+	for (step = 1; step <= 3000; step++) {
+		i = ndm_test_below(KEYS);
+		if (ndm_test_below(2)) {
+			bool fits = !model[i] && fill[i % 2] < NDM_TRACKER_WAYS;
+
+			ASSERT_NUMBER(test, put(keys[i], step, NDM_QUEUED), fits);
+			refused += !model[i] && !fits;
+			model[i] = fits ? step : model[i];
+			fill[i % 2] += fits;
+		} else {
+			ASSERT_NUMBER(test, take(keys[i]), model[i]);
+			fill[i % 2] -= !!model[i];
+			model[i] = 0;
+		}
+		EXPECT_NUMBER(test, ndm_tracker_may_hold((void *)keys[i]),
+			      fill[i % 2] > 0);
+	}
+	KUNIT_EXPECT_GT(test, refused, 0U);
+}
+
+static void only_the_old_expire_and_are_counted(struct kunit *test)
+{
+	const u64 now_ns = 1000ULL * NSEC_PER_SEC;
+	const u64 minute_ago_ns = now_ns - 60ULL * NSEC_PER_SEC;
+
+	ndm_test_use(test, &ndm_tracker_part);
+	put(256, 1, NDM_QUEUED);
+	put(512, 1, NDM_RECEIVED);
+	put(768, minute_ago_ns, NDM_QUEUED);
+	ndm_tracker_expire(now_ns);
+
+	EXPECT_NUMBER(test, take(256), 0);
+	EXPECT_NUMBER(test, take(512), 0);
+	EXPECT_NUMBER(test, take(768), minute_ago_ns);
+	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_TRACKER_EXPIRED), 1);
+	EXPECT_NUMBER(test, ndm_counter_read(NDM_SILENT_FREES), 1);
+}
+
+static void aliases_are_known_while_they_last(struct kunit *test)
+{
+	ndm_test_use(test, &ndm_tracker_part);
+	put(256, 1, NDM_QUEUED);
+	KUNIT_EXPECT_FALSE(test, ndm_tracker_has_aliases());
+	put(257, 1, NDM_QUEUED);
+	put(513, 1, NDM_QUEUED);
+	take(257);
+	KUNIT_EXPECT_TRUE(test, ndm_tracker_has_aliases());
+	ndm_tracker_clear();
+	KUNIT_EXPECT_FALSE(test, ndm_tracker_has_aliases());
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(agrees_with_a_model),
+	KUNIT_CASE(only_the_old_expire_and_are_counted),
+	KUNIT_CASE(aliases_are_known_while_they_last),
+	{}
+};
+
+NDM_SUITE(tracker);
