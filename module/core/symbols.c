@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kallsyms.h>
 #include <linux/module.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "core/alloc.h"
 #include "core/counters.h"

@@ -3,7 +3,7 @@
  * The most recent dropped packets. There is one ring for all CPUs: it exists
  * only while an operator asks for it, and only sampled drops reach it.
  */
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "core/alloc.h"
 #include "drops/detail.h"

@@ -3,7 +3,7 @@
 #ifndef NDM_LATENCY_FLIGHT_H
 #define NDM_LATENCY_FLIGHT_H
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "core/registry.h"
 #include "latency/packet.h"
