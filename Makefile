@@ -40,10 +40,12 @@ install-module:
 
 install-tools:
 	$(MAKE) -C tools/reporter install
+	$(MAKE) -C tools/packaging/monitoring install
 
 uninstall:
 	@tools/packaging/module uninstall
 	$(MAKE) -C tools/reporter uninstall
+	$(MAKE) -C tools/packaging/monitoring uninstall
 
 dist deb:
 	@tools/packaging/$@
