@@ -3,6 +3,8 @@
 #ifndef NDM_LATENCY_HISTOGRAM_H
 #define NDM_LATENCY_HISTOGRAM_H
 
+#include <linux/overflow.h>
+
 #include "core/buckets.h"
 #include "core/ledger.h"
 #include "core/part.h"
