@@ -61,11 +61,9 @@ struct table *group_rows(struct table *table, const char *keys,
 	return table_group(table, strf("%s GONE", keys), sums);
 }
 
-static bool ends_with(const char *text, const char *suffix)
+static bool is_duration(const char *column)
 {
-	size_t len = strlen(text), suffix_len = strlen(suffix);
-
-	return len >= suffix_len && streq(text + len - suffix_len, suffix);
+	return streq(strchrnul(column, '_'), "_NS");
 }
 
 /* Ages come from the kernel's tick, so fractions of a second say little. */
@@ -92,7 +90,7 @@ const char *readable_cell(const struct snapshot *snapshot,
 		return strf("%s [%s]", text, cell(row, "MODULE"));
 	if (streq(column, "AGE_MS"))
 		return format_age(cell_u64(row, column));
-	if (ends_with(column, "_NS"))
+	if (is_duration(column))
 		return format_ns(cell_u64(row, column));
 	return text;
 }
@@ -123,7 +121,7 @@ static const char *heading_of(const char *column)
 
 	if (streq(column, "AGE_MS"))
 		return "LAST>";
-	if (ends_with(column, "_NS"))
+	if (is_duration(column))
 		return strf("%.*s>", (int)strlen(column) - 3, column);
 	if (streq(column, "NETNS") || type < COLUMN_NUMBER)
 		return column;

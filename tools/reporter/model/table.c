@@ -225,6 +225,7 @@ struct sort_order {
 struct sort_item {
 	struct row *row;
 	size_t place;
+	uint64_t first;	/* the first key's number, which settles most; else 0 */
 };
 
 static size_t digits_of(const char *text)
@@ -251,6 +252,8 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct sort_item *a = left, *b = right;
 	const struct sort_order *order = context;
 
+	if (a->first && b->first && a->first != b->first)
+		return (a->first < b->first ? -1 : 1) * order->keys[0].sign;
 	for (size_t i = 0; i < order->nr_keys; i++) {
 		int column = order->keys[i].column;
 		int result = compare_cells(a->row->cells[column],
@@ -277,8 +280,13 @@ void table_sort(struct table *table, const char *columns)
 		order.keys[order.nr_keys].column = column;
 		order.keys[order.nr_keys++].sign = *name == '-' ? -1 : 1;
 	}
-	for (size_t i = 0; i < table->nr_rows; i++)
+	for (size_t i = 0; i < table->nr_rows; i++) {
+		const char *first = table->rows[i]->cells[order.keys[0].column];
+
 		items[i] = (struct sort_item){ table->rows[i], i };
+		if (order.nr_keys && *first != '0')
+			parse_u64(first, &items[i].first);
+	}
 	qsort_r(items, table->nr_rows, sizeof(*items), compare_rows, &order);
 	for (size_t i = 0; i < table->nr_rows; i++)
 		table->rows[i] = items[i].row;
