@@ -23,6 +23,8 @@ static void run_ping(char **args)
 	bool v6 = to.any.sa_family == AF_INET6;
 	struct icmphdr request = {
 		.type = v6 ? ICMP6_ECHO_REQUEST : ICMP_ECHO,
+		/* A reply of nothing but zeros would fail its checksum. */
+		.un.echo.id = htons(1),
 	};
 	int fd = MUST(socket(to.any.sa_family, SOCK_RAW,
 			     v6 ? IPPROTO_ICMPV6 : IPPROTO_ICMP));

@@ -3,7 +3,7 @@
 # Query a table by column name; tables.sh is the interface. The query comes in
 # the environment, where awk leaves backslashes alone:
 #
-#   ACTION   sum, max, count or cells
+#   ACTION   sum, max, count, cells or show
 #   FIELDS   names, split by spaces
 #   TERMS    NAME=REGEX or NAME!=REGEX, one a line; a regex matches a whole cell
 #
@@ -49,6 +49,8 @@ BEGIN {
 FNR == 1 {
 	read_header()
 	files++
+	if (action == "show")
+		print "# " $0
 	result = -result
 	next
 }
@@ -60,6 +62,7 @@ FNR == 1 {
 }
 
 action == "sum" { result += $wanted[1] }
+action == "show" && shown++ < 30 { print "# " substr($0, 1, 240) }
 action == "count" { result++ }
 action == "max" && $wanted[1] + 0 > result { result = $wanted[1] + 0 }
 
@@ -71,6 +74,6 @@ action == "cells" {
 END {
 	if (broken || files != ARGC - 1)
 		exit 1
-	if (action != "cells")
+	if (action != "cells" && action != "show")
 		printf "%.0f\n", result + 0 ? result : 0
 }

@@ -87,12 +87,10 @@ want_sum() {
 	want "$1" "$now" "$2" || show "$3"
 }
 
-# show TABLE: its first rows, as evidence. Returns 1, like the failed "want".
+# show TABLE TERM...: the first rows, as evidence. Returns 1, like the failed
+# "want".
 show() {
-	local file=$1
-
-	[[ $file == /* ]] || file=$DEBUGFS/$file
-	sed -n '1,40s/^\(.\{0,240\}\).*/# \1/p' "$file"
+	query_now show "$1" "" "${@:2}"
 	return 1
 }
 

@@ -187,7 +187,8 @@ static int testnic_request_irq(struct testnic *nic)
 {
 	int err;
 
-	nic->irq = irq_alloc_descs(-1, 1, 1, NUMA_NO_NODE);
+	/* With an owner, the descriptor would pin this module for good. */
+	nic->irq = __irq_alloc_descs(-1, 1, 1, NUMA_NO_NODE, NULL, NULL);
 	if (nic->irq < 0)
 		return nic->irq;
 	irq_set_chip_and_handler(nic->irq, &dummy_irq_chip, handle_simple_irq);
