@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Indexing a snapshot. */
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "model/netns.h"
 #include "why/suspect.h"
@@ -27,42 +28,57 @@ static const struct {
 	/* INDEX_READERS is by DEVID, the slowest process first. */
 };
 
-/* A row for each packet of the timeline that waited long for its reader. */
-static struct table *slow_reads(const struct table *timeline)
+/* FROM_NS to TO_NS is the time over which a reader was found to be slow. */
+static void add_read(struct row *reader, uint64_t arrived, uint64_t read)
 {
-	struct table *reads = table_new(&scratch, "", "DEVID PID NAME READS");
-	struct map arrivals = {};
+	uint64_t from = MIN(cell_u64(reader, "FROM_NS") ?: arrived, arrived);
+	uint64_t to = MAX(cell_u64(reader, "TO_NS"), read);
+
+	row_set_u64(reader, "READS", cell_u64(reader, "READS") + 1);
+	row_set_u64(reader, "FROM_NS", from);
+	row_set_u64(reader, "TO_NS", to);
+	row_set_u64(reader, "SPAN_NS", to - from);
+}
+
+/* The processes that the timeline shows to have left a device's packets lying. */
+static struct table *slow_readers(const struct table *timeline)
+{
+	struct table *readers = table_new(&scratch, "",
+					  "DEVID PID NAME READS FROM_NS TO_NS SPAN_NS");
+	struct map arrivals = {}, by_pid = {};
 
 	for_each_row(event, timeline) {
 		void **slot = map_slot(&arrivals, row_key(event, "CHAIN SKB"));
 		const struct row *arrival = *slot;
-		struct row *read;
+		uint64_t arrived = cell_u64(arrival, "TIME_NS");
 
 		if (cell_is(event, "EVENT", "netif_receive_skb"))
 			*slot = event;
 		if (!arrival || !cell_is(event, "EVENT", "read") ||
-		    cell_u64(event, "TIME_NS") <
-		    cell_u64(arrival, "TIME_NS") + SLOW_READ_NS)
+		    cell_u64(event, "TIME_NS") < add_u64(arrived, SLOW_READ_NS))
 			continue;
-		read = table_add_copy(reads, event);
-		row_set(read, "DEVID", cell(arrival, "DEVID"));
-		row_set(read, "READS", "1");
+		slot = map_slot(&by_pid, strf("%s %s", cell(arrival, "DEVID"),
+					      cell(event, "PID")));
+		if (!*slot) {
+			*slot = table_add_copy(readers, event);
+			row_set(*slot, "DEVID", cell(arrival, "DEVID"));
+		}
+		add_read(*slot, arrived, cell_u64(event, "TIME_NS"));
 	}
 	map_free(&arrivals);
-	return reads;
+	map_free(&by_pid);
+	table_sort(readers, "-READS");
+	return readers;
 }
 
 void evidence_open(struct evidence *evidence, const struct snapshot *snapshot)
 {
-	struct table *readers = slow_reads(snapshot_table(snapshot, "timeline"));
-
 	*evidence = (struct evidence){ .snapshot = snapshot };
 	for (int i = 0; i < INDEX_READERS; i++)
 		index_all(snapshot_table(snapshot, indexes[i].table),
 			  indexes[i].key, &evidence->indexes[i]);
-	readers = table_group(readers, "DEVID PID NAME", "READS");
-	table_sort(readers, "-READS");
-	index_all(readers, "DEVID", &evidence->indexes[INDEX_READERS]);
+	index_all(slow_readers(snapshot_table(snapshot, "timeline")), "DEVID",
+		  &evidence->indexes[INDEX_READERS]);
 }
 
 void evidence_close(struct evidence *evidence)

@@ -70,6 +70,11 @@ static const char *fact_interval(const struct suspect *suspect)
 	return suspect->evidence->snapshot->is_difference ? "yes" : "-";
 }
 
+static const char *fact_filtered(const struct suspect *suspect)
+{
+	return snapshot_value(suspect->evidence->snapshot, "host", "filter");
+}
+
 static const char *fact_faults(const struct suspect *suspect)
 {
 	return number(suspect->evidence->nr_faults);
@@ -180,6 +185,7 @@ static const struct {
 	{ "count", fact_count },
 	{ "size", fact_size },
 	{ "interval", fact_interval },
+	{ "filtered", fact_filtered },
 	{ "faults", fact_faults },
 	{ "next_hop", fact_next_hop },
 	{ "peer_netns", fact_peer_netns },

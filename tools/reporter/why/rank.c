@@ -10,20 +10,37 @@
 
 enum rank {
 	RANK_LOSS, RANK_WAIT, RANK_POLICY, RANK_STRAY, RANK_STALE, RANK_UNDATED,
-	RANK_STALE_STRAY, RANK_MINOR,
+	RANK_MINOR,
 };
+
+static bool is_stale(const struct finding *finding)
+{
+	return finding->sightings && finding->age_ms > STALE_MS;
+}
+
+static bool is_minor(const struct finding *finding)
+{
+	const struct cause *cause = finding->cause;
+
+	/* A loss that the module saw is never too small to mention. */
+	if (finding->current ||
+	    (finding->sightings && streq(finding->class, "loss")))
+		return false;
+	if (is_stale(finding) && streq(finding->class, "stray"))
+		return true;
+	return find_line(cause->lines, "shown") &&
+	       !any_holds(cause, "shown", &finding->suspect);
+}
 
 static enum rank rank_of(const struct finding *finding)
 {
-	bool stale = finding->sightings && finding->age_ms > STALE_MS;
-
 	if (finding->minor)
 		return RANK_MINOR;
 	if (finding->undated && !finding->current)
 		return RANK_UNDATED;
 	if (streq(finding->class, "stray"))
-		return stale ? RANK_STALE_STRAY : RANK_STRAY;
-	if (stale)
+		return RANK_STRAY;
+	if (is_stale(finding))
 		return RANK_STALE;
 	if (streq(finding->class, "policy"))
 		return RANK_POLICY;
@@ -32,16 +49,9 @@ static enum rank rank_of(const struct finding *finding)
 
 static void weigh(struct finding *finding)
 {
-	const struct cause *cause = finding->cause;
-	struct suspect *suspect = &finding->suspect;
-
-	suspect->count = finding->count;
-	finding->current = any_holds(cause, "current", suspect);
-	finding->minor = find_line(cause->lines, "shown") && !finding->current &&
-			 !any_holds(cause, "shown", suspect);
-	/* A loss that the module saw is never too small to mention. */
-	if (finding->sightings && streq(finding->class, "loss"))
-		finding->minor = false;
+	finding->suspect.count = finding->count;
+	finding->current = any_holds(finding->cause, "current", &finding->suspect);
+	finding->minor = is_minor(finding);
 	finding->rank = rank_of(finding);
 }
 

@@ -206,12 +206,12 @@ static void print_finding(const struct finding *finding, size_t place)
 	print_lines(words.lines);
 }
 
-static bool any_of(const struct findings *findings, const char *classes)
+static bool any_is_urgent(const struct findings *findings)
 {
 	for (size_t i = 0; i < findings->nr_major; i++) {
 		const struct finding *finding = findings->all[i];
 
-		if (matches(classes, finding->class) &&
+		if (!streq(finding->class, "stray") &&
 		    (!finding->undated || finding->current))
 			return true;
 	}
@@ -232,12 +232,11 @@ static void print_summary(const struct snapshot *snapshot,
 			    timed ? " and no long waits" : "", span,
 			    findings->count ?
 			    strf(" (--all adds %zu minor)", findings->count) : "");
-	else if (any_of(findings, "loss|wait|policy"))
-		text = strf("%zu finding%s %s, the most urgent first.", listed,
-			    plural(listed), span);
 	else
-		text = strf("No wanted packet is known to be lost %s. For what it is worth:",
-			    span);
+		text = strf("%zu finding%s %s%s.", listed, plural(listed), span,
+			    !any_is_urgent(findings) ?
+			    "; none is known to be a current loss" :
+			    listed > 1 ? ", the most urgent first" : "");
 	print_wrapped("", 0, text);
 }
 
@@ -254,9 +253,9 @@ void print_findings(const struct snapshot *snapshot,
 	if (shown && (shown < findings->count || gaps->nr_rows))
 		putchar('\n');
 	if (shown && shown < findings->count)
-		printf("--all adds %zu more, of which %zu minor.\n",
-		       findings->count - shown,
-		       findings->count - findings->nr_major);
+		printf("--all adds %zu %s finding%s.\n", findings->count - shown,
+		       shown < findings->nr_major ? "more" : "minor",
+		       plural(findings->count - shown));
 	for_each_row(gap, gaps)
 		print_wrapped("", 2, cell(gap, "TEXT"));
 }

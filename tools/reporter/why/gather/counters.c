@@ -64,9 +64,6 @@ static void keep_mib(struct visit *visit, const char *group, const char *name,
 		visit->needs |= NEED_UDP;
 	if (streq(name, "TcpExtListenDrops"))
 		visit->needs |= NEED_LISTENERS;
-	if (matches("TcpExtTCP*Drop|TcpExt*Pruned", name) &&
-	    !matches("*ReqQFull*|*DeferAccept*", name))
-		visit->needs |= NEED_STREAMS;
 	if (matches("*ReasmFails|*OutNoRoutes", name))
 		visit->needs |= NEED_DETAIL;
 }

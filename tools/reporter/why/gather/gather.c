@@ -8,7 +8,9 @@
 
 #include "model/file.h"
 #include "model/netns.h"
+#include "output/text.h"
 #include "why/gather/gather.h"
+#include "why/match.h"
 #include "why/why.h"
 
 #define TABLE_ANYWHERE	(TABLE_ANY_NETNS | TABLE_ANY_DEV)
@@ -105,6 +107,11 @@ static unsigned int needs_of_drop(const struct row *drop)
 		needs |= NEED_UDP;
 	if (strstr(location, "tcp"))
 		needs |= NEED_LISTENERS;
+	/* To list one namespace's connections, the kernel walks them all. */
+	if (strstr(location, "tcp") &&
+	    matches("SOCKET_*|PROTO_MEM|TCP_*WINDOW|TCP_OFO_*",
+		    cell(drop, "REASON")))
+		needs |= NEED_STREAMS;
 	if (cell_is(drop, "REASON", "NETFILTER_DROP") ||
 	    starts_with(location, "nf_hook_slow"))
 		needs |= NEED_CHAINS;
@@ -163,8 +170,13 @@ static int enter(const struct row *netns)
 	    here.st_ino == cell_u64(netns, "NETNS"))
 		return 0;
 	fd = netns_open(netns);
-	if (fd < 0)
-		return errno;
+	if (fd < 0) {
+		error = errno;
+		/* /proc says EACCES of a process that is just ending. */
+		if (access(text_unescape(cell(netns, "PATH")), F_OK))
+			error = errno;
+		return error;
+	}
 	error = setns(fd, CLONE_NEWNET) ? errno : 0;
 	close(fd);
 	return error;

@@ -64,7 +64,9 @@ static int search_processes(const struct map *wanted)
 		if (!parse_u64(entry->d_name, &pid))
 			continue;
 		error = search_process(entry->d_name, wanted);
-		if (error && error != ENOENT && error != ESRCH)
+		/* /proc says EACCES of a process that is just ending. */
+		if (error && error != ENOENT && error != ESRCH &&
+		    !faccessat(dirfd(proc), entry->d_name, F_OK, 0))
 			refusal = error;
 	}
 	closedir(proc);

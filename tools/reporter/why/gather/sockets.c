@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
+#include <unistd.h>
 #include <linux/inet_diag.h>
 #include <linux/packet_diag.h>
 #include <linux/sock_diag.h>
@@ -139,8 +140,10 @@ static void dump_packet(struct visit *visit)
 	unsigned int queued;
 
 	while ((line = strsep(&text, "\n"))) {
-		if (sscanf(line, "%*s %*s %*s %*s %*s %*s %u", &queued) != 1 ||
-		    queued < MIN_RCVBUF)
+		if (sscanf(line, "%*s %*s %*s %*s %*s %*s %u", &queued) != 1)
+			continue;
+		if (queued < MIN_RCVBUF &&
+		    access("/sys/module/af_packet_diag", F_OK))
 			continue;
 		dump_sockets(visit, "packet", &header, sizeof(header),
 			     take_packet);
