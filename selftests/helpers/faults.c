@@ -88,27 +88,44 @@ static void run_strict(char **args)
 DEFINE_MODE(strict, 1, "PORT [md5=PEER] [min_ttl=] [name=]\n"
 	    "\tA listener that demands a signature or a TTL.")
 
-static void run_xdp_drop(char **args)
+/* Holds a program that returns @verdict for every packet on @target. */
+static void hold_program(int type, int verdict, int attach, int target, int flags)
 {
-	static const struct bpf_insn drop[] = {
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = XDP_DROP },
+	const struct bpf_insn code[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = verdict },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
 	static union bpf_attr load, link;
 
-	load.prog_type = BPF_PROG_TYPE_XDP;
-	load.insns = (unsigned long)drop;
+	load.prog_type = type;
+	load.expected_attach_type = attach;
+	load.insns = (unsigned long)code;
 	load.insn_cnt = 2;
 	load.license = (unsigned long)"GPL";
 	link.link_create.prog_fd =
 		MUST(syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load)));
-	link.link_create.target_ifindex = if_nametoindex(args[0]);
-	link.link_create.attach_type = BPF_XDP;
-	link.link_create.flags = option("native", 0) ? XDP_FLAGS_DRV_MODE :
-						       XDP_FLAGS_SKB_MODE;
+	link.link_create.target_fd = target;
+	link.link_create.attach_type = attach;
+	link.link_create.flags = flags;
 	MUST(syscall(SYS_bpf, BPF_LINK_CREATE, &link, sizeof(link)));
 	hold();
 }
 
+static void run_xdp_drop(char **args)
+{
+	hold_program(BPF_PROG_TYPE_XDP, XDP_DROP, BPF_XDP,
+		     if_nametoindex(args[0]),
+		     option("native", 0) ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE);
+}
+
 DEFINE_MODE(xdp_drop, 1, "DEV [native=0]\n"
 	    "\tA daemon whose XDP program drops every frame.")
+
+static void run_cgroup_drop(char **args)
+{
+	hold_program(BPF_PROG_TYPE_CGROUP_SKB, 0, BPF_CGROUP_INET_EGRESS,
+		     MUST(open(args[0], O_RDONLY)), 0);
+}
+
+DEFINE_MODE(cgroup_drop, 1, "DIRECTORY\n"
+	    "\tA daemon whose BPF program drops all that the cgroup sends.")

@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "why" explains the faults of devices and their queues.
+# kernels: 6.12
+# shellcheck source=lib/lib.sh
+source "${0%/*}/lib/lib.sh"
+# shellcheck source=lib/why.sh
+source "$SELFTESTS/lib/why.sh"
+
+# shape QDISC...: the victim's way back to src, where port 7000 is read.
+shape() {
+	victim
+	daemon reader 7000 ns=src
+	must tc -n victim qdisc add dev "$DEV" root "$@"
+}
+
+send_back() {
+	must traffic udp "$SRC" 7000 ns=victim count=20 "$@"
+}
+
+case_qdisc_limit() {
+	shape handle 1: netem limit 5 delay 60s
+	send_back
+	explains '\[loss\] 15 packets: the transmit queue, qdisc netem' \
+		"device $DEV" 'netem 1: \(parent root\) has a limit of 5 packets' \
+		'delays each packet by 60.0s' 'qdisc_drops 15'
+	reset_module
+	must tc -n victim qdisc del dev "$DEV" root
+	explains '5 packets: they were waiting in a qdisc'
+}
+
+case_child_qdisc() {
+	need_kmod sch_tbf || return
+	shape handle 1: tbf rate 1mbit burst 2000 limit 5000
+	must tc -n victim qdisc add dev "$DEV" parent 1:1 handle 2: pfifo limit 0
+	send_back
+	explains '20 packets: the transmit queue, qdisc pfifo' 'pfifo 2: \(parent 1:1\)'
+}
+
+case_tbf_burst() {
+	need_kmod sch_tbf || return
+	shape tbf rate 1mbit burst 500 limit 50000
+	send_back size=1000
+	explains '20 packets: they were larger than the burst' 'the burst is 500\.'
+}
+
+case_netem_loss() {
+	shape netem loss 100%
+	send_back
+	explains '20 packets: a netem qdisc drops packets on purpose' 'set to 100% loss'
+}
+
+has_no_carrier() {
+	[[ $(ip -n victim link show "$DEV") == *"state "*DOWN* ]]
+}
+
+case_no_carrier() {
+	victim
+	must ip -n src link set "$NEAR" down
+	await has_no_carrier
+	must ip -n victim neigh replace "$SRC" lladdr 02:00:00:00:00:01 dev "$DEV"
+	reset_module
+	send_back
+	explains '\[loss\] 20 packets: the device has no carrier' \
+		"Its peer, $NEAR in namespace src, is down"
+}
+
+case_veth_mtu() {
+	victim "link set DEV mtu 9000"
+	send_back size=4000
+	explains '\[loss\] 20 packets: they were too big for the MTU at the other end' \
+		"$DEV has MTU 9000, and its peer, $NEAR in namespace src, has MTU 1500"
+}
+
+# The segments of one GSO buffer all reach the backlog before it is served.
+case_backlog() {
+	need_guest && need_command ethtool || return
+	victim
+	daemon reader 7000 ns=victim
+	must inside src ethtool -K "$NEAR" tx-udp-segmentation off >/dev/null
+	host_sysctl net.core.netdev_max_backlog=25
+	send "$DST" 7000 size=6000 gso=100 count=1
+	explains "\[loss\] 3[45] packets: a CPU's backlog" 'netdev_max_backlog is 25 '
+}
+
+case_other_host() {
+	victim
+	send "${DST%2}9" 7000
+	explains "\[stray\] 20 packets: they were for another host's MAC"
+}
+
+case_unknown_vlan() {
+	victim
+	send_frames "8100 0063 $(ipv4 17 '9c401b58 00080000')"
+	explains '\[stray\] 20 packets: .*VLAN that has no device' "$DST, is ours"
+}
+
+case_unknown_ethertype() {
+	victim
+	send_frames 88e1
+	explains '\[stray\] 20 packets: .*ethertype 0x88e1' 'rx_dropped 20'
+}
+
+begin_why
+run_cases

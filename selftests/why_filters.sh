@@ -1,0 +1,176 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "why" explains what firewalls and other filters drop.
+# kernels: 6.12
+# shellcheck source=lib/lib.sh
+source "${0%/*}/lib/lib.sh"
+# shellcheck source=lib/why.sh
+source "$SELFTESTS/lib/why.sh"
+
+# rules FAMILY HOOK RULE...: a chain of the victim's for each hook.
+rules() {
+	local family=$1 chains=
+
+	shift
+	while (($#)); do
+		chains+="chain on_${1%% *} { type filter hook $1 priority 0; $2; }; "
+		shift 2
+	done
+	must inside victim nft "table $family wall { $chains}"
+}
+
+case_hooks() {
+	need_command nft || return
+	router "route add FAR dev out" || return
+	rules inet input "udp dport 7001 drop" forward "policy drop" \
+		output "udp dport 7003 drop"
+	send "$DST" 7001 count=10
+	send "$FAR" 7002
+	traffic udp "$SRC" 7003 ns=victim count=30
+	OTHERS=2 explains '\[policy\] 30 packets: the firewall .* its output hook' \
+		"> $SRC:7003 \(30\)" 'Chains on that hook: inet wall on_output\.'
+	never_says '7001|7002'
+	OTHERS=2 explains '\[policy\] 20 packets: the firewall .* its forward hook' \
+		'inet wall on_forward \(policy drop\)' "ip daddr $FAR udp dport 7002"
+	OTHERS=2 explains '\[policy\] 10 packets: the firewall .* its input hook'
+}
+
+traces_the_rule() {
+	send "$DST" 7001 count=1
+	[[ $(<"$TMP/trace") == *"udp dport 7001 drop"* ]]
+}
+
+case_the_commands_trace_the_rule() {
+	local command
+
+	need_command nft jq || return
+	victim
+	rules ip input "udp dport 7001 drop"
+	send "$DST" 7001
+	: >"$TMP/trace"
+	while read -r command; do
+		[[ $command == *" nft "* ]] || continue
+		if [[ $command != *monitor* ]]; then
+			must eval "$command"
+			continue
+		fi
+		background bash -c "exec $command >$TMP/trace"
+		want_status "the trace shows the rule" 0 await traces_the_rule
+		stop "$DAEMON"
+	done < <("$NETDROPMON" why -j --netns victim | jq -r '.findings[0].commands[]')
+	want_eq "nothing is left" "$(inside victim nft list tables)" "table ip wall"
+}
+
+case_ingress_hook() {
+	need_command nft || return
+	victim
+	rules netdev "ingress device $DEV" "udp dport 7000 drop"
+	send "$DST" 7000
+	explains '20 packets: the firewall .* its netdev ingress hook' \
+		"hook ingress device \"$DEV\""
+}
+
+# Open connections cannot be evicted to make room.
+case_conntrack_full() {
+	need_guest && need_command nft && need_kmod nf_conntrack || return
+	victim
+	rules ip input "ct state invalid drop"
+	daemon listener 7000 ns=victim backlog=10
+	daemon tcp "$DST" 7000 ns=src stay=1 size=0
+	host_sysctl net.netfilter.nf_conntrack_max=1
+	send "$DST" 7001
+	explains '\[loss\] 20 packets: the connection tracking table is full' \
+		'nf_conntrack_max is 1\.' 'conntrack_drop 20'
+	never_says 'nftrace|firewall'
+}
+
+# Source NAT has one port, and the first of the senders takes it.
+case_nat_out_of_ports() {
+	local port
+
+	need_command nft && need_kmod nft_nat || return
+	victim
+	daemon reader 7000 ns=src
+	must inside victim nft "table ip wall { chain c { type nat hook postrouting \
+		priority 100; ip protocol udp snat to $DST:5000; }; }"
+	for port in 6000 6001 6002; do
+		traffic udp "$SRC" 7000 ns=victim sport="$port"
+	done
+	explains '\[loss\] 2 packets: connection tracking could not insert'
+}
+
+case_nfqueue() {
+	need_command nft && need_kmod nft_queue || return
+	victim
+	rules ip input "queue num 3"
+	send "$DST" 7000
+	explains '20 packets: the firewall queued them to a program'
+}
+
+case_tc() {
+	need_kmod cls_matchall && need_kmod act_gact || return
+	victim
+	must tc -n victim -b - <<-END
+		qdisc add dev $DEV clsact
+		filter add dev $DEV ingress protocol ip matchall action drop
+		filter add dev $DEV egress matchall action drop
+	END
+	send "$DST" 7000
+	explains '\[policy\] 20 packets: a tc filter .* on arrival' \
+		"tc -s filter show dev $DEV ingress"
+	reset_module
+	traffic udp "$SRC" 7000 ns=victim count=20
+	explains '\[policy\] 20 packets: a tc filter .* on the way out'
+}
+
+case_xdp() {
+	victim
+	daemon xdp_drop "$DEV" ns=victim
+	send "$DST" 7000
+	explains '\[policy\] 2[0-9] packets: an XDP program' 'Program [0-9]+ is attached'
+}
+
+# No skb is ever built, so only the driver's statistics tell.
+case_native_xdp() {
+	ns_add a victim
+	next_link
+	wire_nics a victim "$link" || return
+	daemon xdp_drop "$DEV" ns=victim native=1
+	from_now
+	must traffic udp "$DST" 7000 ns=a count=20
+	explains '\[policy\] 20 packets: an XDP program' 'xdp_drops 20'
+}
+
+case_cgroup() {
+	need_guest || return
+	victim
+	must mount -o X-mount.mkdir -t cgroup2 none "$TMP/cgroup" || return
+	defer umount "$TMP/cgroup"
+	must mkdir "$TMP/cgroup/jail"
+	defer rmdir "$TMP/cgroup/jail"
+	daemon cgroup_drop "$TMP/cgroup/jail"
+	(
+		echo 0 >"$TMP/cgroup/jail/cgroup.procs"
+		traffic udp "$SRC" 7000 ns=victim count=20
+	)
+	explains "\[policy\] 20 packets: the BPF program of the sender's cgroup"
+}
+
+case_ipsec_policy() {
+	need_kmod xfrm_user || return
+	victim "xfrm policy add src SRC dir in tmpl proto esp mode transport"
+	daemon reader 7000 ns=victim
+	send "$DST" 7000
+	explains '\[policy\] 20 packets: an IPsec \(xfrm\) policy' 'came in clear'
+}
+
+case_ipsec_state() {
+	need_kmod esp4 || return
+	victim
+	send_frames "$(ipv4 50 "00001234 $(printf %064d 1)")" ipsum=1
+	explains '\[loss\] 20 packets: IPsec .* could not decrypt' 'no security association'
+}
+
+begin_why
+run_cases

@@ -1,0 +1,186 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "why" explains the faults of sockets, and names their owners.
+# kernels: 6.12
+# shellcheck source=lib/lib.sh
+source "${0%/*}/lib/lib.sh"
+# shellcheck source=lib/why.sh
+source "$SELFTESTS/lib/why.sh"
+
+# An empty socket takes one datagram of any size, and is then full.
+case_small_buffer() {
+	victim
+	daemon reader "$BYSTANDER_PORT" ns=victim name=innocent
+	daemon deaf 7000 ns=victim rcvbuf=2048 name=sleepy
+	send "$DST" 7000 size=8000 count=1
+	send "$DST" "$BYSTANDER_PORT"
+	send "$DST" 7000
+	explains '\[loss\] 20 packets: .*receive buffer was full' \
+		"namespace victim, device $DEV" \
+		"udp 0.0.0.0:7000, held by sleepy \(pid $DAEMON\)" \
+		"udp $SRC:[0-9]+ > $DST:7000 \(20\)" 'may hold 4.0KiB' \
+		'chose this small buffer itself'
+	never_says 'rmem_max|rmem_default'
+}
+
+case_default_buffer() {
+	victim -6
+	daemon deaf 7000 ns=victim addr=:: name=sleepy
+	kill -STOP "$DAEMON"
+	defer kill -CONT "$DAEMON"
+	send "$DST6" 7000 size=1400 count=200
+	explains "\[loss\] $(mib victim Udp6RcvbufErrors) packets: .*receive buffer" \
+		'udp \[::\]:7000, held by sleepy' 'The process is stopped' \
+		'default size' 'sysctl -w net.core.rmem_default='
+	never_says rmem_max
+}
+
+case_capped_buffer() {
+	need_guest || return
+	host_sysctl net.core.rmem_max=16384
+	victim
+	daemon greedy 7000 ns=victim name=greedy
+	send "$DST" 7000 size=1400 count=50
+	explains 'receive buffer was full' 'held by greedy' \
+		'capped at net.core.rmem_max \(16.0KiB\)'
+}
+
+case_two_sockets() {
+	victim
+	daemon deaf 7000 ns=victim rcvbuf=2048 name=first
+	daemon deaf 7001 ns=victim rcvbuf=2048 name=second
+	send "$DST" 7000 size=8000 count=1
+	send "$DST" 7001 size=8000 count=1
+	send "$DST" 7000 count=7
+	send "$DST" 7001 count=30
+	OTHERS=1 explains '^1\. \[loss\] 30 packets' 'held by second'
+	never_says 'first \(|:7000'
+	OTHERS=1 explains '^2\. \[loss\] 7 packets' 'held by first'
+}
+
+# The kernel notices the limit only after a megabyte or so on each CPU.
+case_udp_memory() {
+	need_guest || return
+	victim
+	daemon deaf 7000 ns=victim rcvbuf=100000000
+	host_sysctl net.ipv4.udp_mem="16 16 16"
+	must traffic udp 127.0.0.1 7000 ns=victim size=60000 count=80
+	# The limit is the whole host's, so no traffic beside it is healthy.
+	ALONE=1 explains '\[loss\] [0-9]+ packets: UDP as a whole' 'udp_mem' 'the limit is 16'
+	never_says 'rmem_max|SO_RCVBUF'
+}
+
+case_socket_filter() {
+	victim
+	daemon refuser 7000 ns=victim name=picky
+	send "$DST" 7000
+	explains '\[policy\] 20 packets: a socket filter' 'held by picky'
+	never_says 'buffer'
+}
+
+case_closed_unread() {
+	victim
+	daemon deaf 7016 ns=victim
+	send "$DST" 7016
+	stop "$DAEMON"
+	explains '\[loss\] 20 packets: .*closed with datagrams still unread' "$DST:7016"
+}
+
+case_tcp_closed_unread() {
+	victim
+	daemon server 7000 ns=victim request=1
+	from_now
+	for _ in {1..10}; do
+		traffic tcp "$DST" 7000 ns=src 2>/dev/null
+	done
+	OTHERS=1 explains '10 connections: an application closed them with TCP data'
+}
+
+case_closed_port() {
+	victim
+	send "$DST" 7000
+	must traffic syn "$DST" 7001 ns=src count=5
+	explains '\[stray\] 25 packets: .*closed port' "udp .* > $DST:7000 \(20\)" \
+		"tcp $SRC > $DST:7001 \(5\)"
+}
+
+case_wrong_address() {
+	victim
+	daemon listener 7000 ns=victim addr=127.0.0.1 name=shy
+	must traffic syn "$DST" 7000 ns=src count=5
+	explains "5 packets: tcp port 7000 is closed on $DST: it listens only on 127.0.0.1" \
+		"held by shy \(pid $DAEMON\)"
+}
+
+# fill_listener BACKLOG: its queue holds one more than it is allowed to.
+fill_listener() {
+	daemon listener "$BYSTANDER_PORT" ns=victim name=innocent
+	daemon listener 7000 ns=victim backlog="$1" name=busy
+	daemon tcp "$DST" 7000 ns=src stay=1 size=0
+	daemon tcp "$DST" 7000 ns=src stay=1 size=0
+}
+
+case_accept_queue() {
+	victim
+	fill_listener 1
+	must traffic syn "$DST" 7000 ns=src count=20
+	explains '\[loss\] 20 packets since boot or creation: .*accept queue' \
+		'tcp 0.0.0.0:7000, held by busy' 'The fault is there now' \
+		'chose this backlog in listen'
+	never_says somaxconn
+	from_now
+	must traffic syn "$DST" 7000 ns=src count=6
+	explains '\[loss\] 6 packets: .*accept queue' 'TcpExtListenOverflows 6,'
+}
+
+case_somaxconn() {
+	victim
+	sysctl_in victim net.core.somaxconn=1
+	fill_listener 500
+	must traffic syn "$DST" 7000 ns=src count=20
+	explains 'accept queue' 'ip netns exec victim sysctl -w net.core.somaxconn='
+}
+
+# Nobody answers for 10.0.N.9, so its handshakes never finish.
+case_syn_queue() {
+	victim
+	sysctl_in victim net.ipv4.tcp_syncookies=0
+	daemon listener 7000 ns=victim backlog=2 name=flooded
+	from_now
+	must traffic syn "$DST" 7000 ns=src count=20 from="${SRC%1}9"
+	explains "\[loss\] $(mib victim TcpExtTCPReqQFullDrop) connection attempts: .*SYN queue" \
+		'held by flooded' 'tcp_syncookies=1'
+}
+
+case_tcp_signature() {
+	victim
+	daemon strict 179 ns=victim md5="$SRC" name=bgpd
+	must traffic syn "$DST" 179 ns=src count=5
+	explains '\[policy\] 5 packets: .*TCP-MD5' 'held by bgpd'
+}
+
+case_tcp_min_ttl() {
+	victim
+	daemon strict 179 ns=victim min_ttl=255 name=bgpd
+	must traffic syn "$DST" 179 ns=src count=5
+	explains '\[policy\] 5 packets: their TTL was below' 'held by bgpd'
+}
+
+case_capture_socket() {
+	victim
+	daemon reader 7000 ns=victim
+	daemon deaf_raw 0 ns=victim name=sniffer
+	send "$DST" 7000 size=1000
+	explains "a capture socket's buffer was full" 'held by sniffer'
+}
+
+case_raw_socket() {
+	victim
+	daemon deaf_raw 89 ns=victim name=ospfd
+	send_frames "$(ipv4 89 00000000)" ipsum=1 count=40
+	OTHERS=1 explains 'receive buffer was full' 'raw socket [0-9]+, held by ospfd'
+}
+
+begin_why
+run_cases

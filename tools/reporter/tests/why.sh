@@ -1,0 +1,146 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "why" on saved files: faults that no guest can have, and odd input. The real
+# faults are in selftests/why_*.sh.
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+
+WHY=$TESTS/../why
+DROPS='ID COUNT PACKETS BYTES AGE_MS CLASS REASON NETNS IFINDEX DEV PROTO LOCATION MODULE'
+FLOWS='ID ESTIMATE SAMPLES VLAN L4PROTO SRC SPORT DST DPORT ICMP'
+
+# host FILE SECONDS: a host with one NIC, and the sections on standard input.
+host() {
+	cat - >"$1.more"
+	cat - "$1.more" >"$1" <<-END
+		netdropmon-snapshot 1
+		[host]
+		KEY VALUE
+		monotonic_ns ${2}000000000
+		[status]
+		KEY VALUE
+		format 1
+		epoch 1
+		since_ns 0
+		[namespaces]
+		NETNS KIND PID PATH NAME
+		1 ${NETNS:-host 1 /proc/1/ns/net host}
+		[links]
+		NETNS IFINDEX DEV KIND STATE MTU RP_FILTER
+		1 1 lo loopback up 65536 0
+		1 2 ${NIC:-eth0} - up 1500 1
+		[places]
+		NETNS IFINDEX DEV
+		1 - -
+		1 1 lo
+		1 2 ${NIC:-eth0}
+	END
+	grep -qF '[drops]' "$1" || printf '[drops]\n%s\n' "$DROPS" >>"$1"
+	echo "[end of $(grep -c '^\[' "$1") sections]" >>"$1"
+}
+
+# counters FILE SECONDS [IFINDEX NAME VALUE]...
+counters() {
+	{
+		printf '[counters]\nNETNS IFINDEX KEY VALUE\n'
+		printf '1 %s %s %s\n' "${@:3}"
+	} | host "$1" "$2"
+}
+
+# drops FILE ROW... [-- FLOW...]
+drops() {
+	printf '%s\n' '[drops]' "$DROPS" "${@:2}" |
+		sed "s/^--\$/[flows]\n$FLOWS/" | host "$1" 3600
+}
+
+findings() { json '[.findings[] | [.cause, .count]]' why "$@"; }
+
+# The kernel's own counters
+counters old 100 2 rx_packets 1000000 2 rx_missed_errors 700 2 rx_fifo_errors 700
+counters new 110 2 rx_packets 2000000 2 rx_missed_errors 740 2 rx_fifo_errors 740
+want "overlapping counters are not added" "$(findings -i old)" '[["nic-overrun",700]]'
+says "an undated count says so" "$(netdropmon why -i old)" \
+	'none is known to be a current loss' '700 packets since boot or creation' 'ethtool -g eth0'
+want "a difference dates it" \
+	"$(json '.findings[] | [.count, .undated]' why -i new --since old)" '[40,false]'
+want "--dev leaves other devices out" "$(findings -i old --dev lo)" '[]'
+
+counters rare 100 2 rx_packets 900000000 2 rx_crc_errors 3
+want "three bad frames in a billion are healthy" "$(netdropmon why -i rare)" \
+	'Healthy: no loss and no long waits in the 1m40s since load or reset (--all adds 1 minor).'
+want "--all shows them" "$(findings -i rare --all)" '[["nic-damaged",3]]'
+
+counters nic 110 2 rx_packets 1000100 2 rx_missed_errors 700 2 rx_dropped 50 2 tx_errors 9
+want "what only the driver counts" "$(findings -i nic --since old)" \
+	'[["nic-dropped",50],["nic-transmit",9]]'
+counters far 100 - TcpOutSegs 10000 - TcpRetransSegs 900
+want "loss elsewhere" "$(findings -i far)" '[["retransmits",900]]'
+counters tcp 100 - TcpInSegs 10000 - TcpExtTCPRcvQDrop 70
+want "TCP out of memory" "$(findings -i tcp)" '[["tcp-memory",70]]'
+
+# Reasons and ranks
+drops future '1 7 7 700 5 loss WARP_CORE_BREACH 1 2 eth0 ipv4 warp_rcv+0x10 warp' \
+	'2 3 3 300 5 loss 0x70005 1 2 eth0 ipv4 warp_xmit+0x10 warp' \
+	'3 2 2 200 5 loss - 1 2 eth0 ipv4 warp_poll.cold+0x10 warp'
+says "an unknown reason is still a finding" "$(netdropmon why -i future)" \
+	'7 packets: .* for WARP_CORE_BREACH' '3 packets: .* for 0x70005' \
+	'2 packets: .* in warp_poll, and gave no reason' 'in the module warp'
+
+drops ranks '1 9000 9000 0 5 stray NO_SOCKET 1 2 eth0 ipv4 udp_rcv+0x1 -' \
+	'2 800 800 0 3000000 loss UDP_CSUM 1 2 eth0 ipv4 udp_rcv+0x2 -' \
+	'3 70 70 0 5 policy TC_INGRESS 1 2 eth0 ipv4 f+0x1 -' \
+	'4 1 40 0 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x2 -' \
+	'5 99999 99999 0 5 noise TCP_OLD_DATA 1 2 eth0 ipv4 f+0x3 -'
+want "fresh loss first, and GSO segments counted" "$(findings -i ranks)" \
+	'[["backlog",40],["tc-ingress",70],["closed-port",9000],["checksum",800]]'
+
+drops chatter '1 9000 9000 0 3000000 stray NO_SOCKET 1 2 eth0 ipv4 udp_rcv+0x1 -' \
+	'2 4 4 0 5 stray UNHANDLED_PROTO 1 2 eth0 0x88cc f+0x1 -'
+says "old and rare strays are healthy" "$(netdropmon why -i chatter)" '^Healthy.*2 minor'
+
+row='1 1000 1000 0 5 loss SOCKET_RCVBUFF 1 2 eth0 ipv4 udp_rcv+0x1 -'
+drops shared "$row" -- '1 690 69 - udp 192.0.2.1 9 192.0.2.2 53 -' \
+	'1 230 23 - udp 192.0.2.1 9 192.0.2.2 123 -'
+want "sampled flows divide the exact count" \
+	"$(json '[.findings[] | [.count, .estimated]]' why -i shared)" '[[750,true],[250,true]]'
+drops few "$row" -- '1 20 2 - udp 192.0.2.1 9 192.0.2.2 53 -' \
+	'1 10 1 - udp 192.0.2.1 9 192.0.2.2 123 -'
+want "light flows are not blamed for the rest" \
+	"$(json '[.findings[].count]' why -i few)" '[970,20,10]'
+
+mapfile -t rows < <(seq -f '%g 5 5 0 5 loss - 1 2 eth0 ipv4 f+0x1 -' 30 |
+	sed -E 's/^([0-9]+)(.*) f\+/\1\2 f\1+/')
+drops many "${rows[@]}"
+says "a long list is cut" "$(netdropmon why -i many)" '^20\. ' '^--all adds 10 more'
+want "but not in JSON" "$(json '.findings | length' why -i many)" 30
+
+# Names that others chose. Each command runs with its programs replaced.
+# shellcheck disable=SC2016 # nothing may expand them
+NIC='$(>pwned)\x1b;"' NETNS='netns - /run/netns/x `>pwned`\x20x' drops odd \
+	'1 9 9 0 5 policy IP_RPFILTER 1 2 $(>pwned)\x1b;" ipv4 f+0x1 -' \
+	'2 9 9 0 5 policy TC_EGRESS 1 2 $(>pwned)\x1b;" ipv4 f+0x2 -' \
+	'3 9 9 0 5 policy NETFILTER_DROP 1 2 - ipv4 f+0x3 -' -- \
+	'1 9 9 - udp ;>pwned 9 ;>pwned 53 -' '3 9 9 - udp 1.1.1.1 9 ;>pwned 53 -'
+said=$(ip() { printf '<%s>' "$@"; }; eval "$(netdropmon why -j -i odd | jq -r '.findings[].commands[]')")
+# shellcheck disable=SC2016
+says "names arrive as one word" "$said" '<exec><`>pwned` x><tc>' '<dev><\$\(>pwned\)'
+want "and run nothing" "$(ls pwned 2>/dev/null)" ""
+omits "nor reach the terminal" "$(netdropmon why -i odd)" '[^ -~]'
+
+# The knowledge. A misspelt fact would only make a line fall silent.
+knowledge=$(grep -hv '^#' "$WHY"/knowledge/*.txt)
+# missing WORDS FILE...: those that the files lack.
+missing() {
+	local word
+
+	for word in $1; do grep -qwF -- "$word" "${@:2}" || echo "$word"; done
+}
+want "columns exist" "$(missing "$(grep -oP '(?<![\w.])(?!n\.)[a-z]+\.\K[A-Z][A-Z0-9_]+\b' \
+	<<<"$knowledge" | sort -u)" "$WHY"/{gather/gather,evidence}.c "$SAMPLE")" ""
+want "settings are gathered" "$(missing "$(grep -oP '([{=<>]|^(when|\t).* )(net|now)\.\K[\w.]+' \
+	<<<"$knowledge" | grep -v '\.$' | tr . / | sort -u)" "$WHY/gather/counters.c")" ""
+# shellcheck disable=SC2016 # the backquotes are the manual's
+want "every cause is in the manual" "$(missing "$(sed -n 's/^cause \(.*\)/``\1``/p' \
+	<<<"$knowledge")" "$TOP/Documentation/troubleshooting.rst")" ""
+want "no cause has another's name" "$(grep '^cause ' <<<"$knowledge" | sort | uniq -d)" ""
