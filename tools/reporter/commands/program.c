@@ -11,13 +11,16 @@ static int spawn_error, status;
 static const char *name;
 
 /*
- * Ctrl-C has reached the program already; a signal from kill has not. The
- * third try ends a program that ignores them.
+ * Ctrl-C has reached the program already; a signal from kill has not. This
+ * stays in place for the report, since a signal may come twice, as it does from
+ * timeout. The third ends a program that ignores them, or else ends us.
  */
 static void pass_on(int number, siginfo_t *info, void *context)
 {
 	if (child && (info->si_code != SI_KERNEL || interrupted))
 		kill(child, interrupted > 1 ? SIGKILL : number);
+	else if (!child && interrupted > 1)
+		_exit(EXIT_TROUBLE);
 	interrupted++;
 }
 
@@ -44,7 +47,7 @@ void program_run(char **argv)
 	struct sigaction action = {
 		.sa_sigaction = pass_on,
 		.sa_flags = SA_SIGINFO | SA_RESTART,
-	}, old_int, old_term;
+	};
 	sigset_t old_mask;
 	pid_t pid;
 
@@ -55,16 +58,14 @@ void program_run(char **argv)
 	sigaddset(&action.sa_mask, SIGINT);
 	sigaddset(&action.sa_mask, SIGTERM);
 	sigprocmask(SIG_BLOCK, &action.sa_mask, &old_mask);
-	sigaction(SIGINT, &action, &old_int);
-	sigaction(SIGTERM, &action, &old_term);
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
 	spawn_error = spawn(argv, &old_mask, &pid);
 	child = spawn_error ? 0 : pid;
 	sigprocmask(SIG_SETMASK, &old_mask, NULL);
 	if (child)
 		waitpid(child, &status, 0);
 	child = 0;
-	sigaction(SIGINT, &old_int, NULL);
-	sigaction(SIGTERM, &old_term, NULL);
 }
 
 int program_verdict(void)

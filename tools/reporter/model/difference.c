@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What happened between two snapshots. */
+#include <stdlib.h>
+
 #include "model/histogram.h"
+
+#define RANGE_KIND	"EVENT DEPTH NAME"
 
 /* The state of one table's subtraction. */
 struct subtraction {
@@ -155,6 +159,47 @@ static void merge_twins(const struct subtraction *sub, struct table *table)
 	table_keep(table, has_moved, sub);
 }
 
+static uint64_t address(const struct row *range, const char *column)
+{
+	return strtoull(cell(range, column), NULL, 16);
+}
+
+/*
+ * Hotplug moves a range's bounds, and its counts go with it. Returns a copy of
+ * @before with the bounds of @now. Both list the ranges of a kind by address.
+ */
+static struct table *follow_ranges(const struct table *now,
+				   const struct table *before,
+				   const struct table_spec *spec)
+{
+	struct table *old = table_group(before, spec->keys, spec->counters);
+	struct map next = {};
+
+	table_sort(old, RANGE_KIND);
+	for (size_t i = old->nr_rows; i--;)
+		*map_slot(&next, row_key(old->rows[i], RANGE_KIND)) = old->rows + i;
+	for_each_row(range, now) {
+		void **slot = map_slot(&next, row_key(range, RANGE_KIND));
+		const char *kind = strf("%s", row_key(range, RANGE_KIND));
+		struct row **at = *slot;
+
+		while (at && at < old->rows + old->nr_rows &&
+		       streq(row_key(*at, RANGE_KIND), kind) &&
+		       address(*at, "START") <= address(range, "END")) {
+			struct row *row = *at++;
+
+			if (address(row, "END") < address(range, "START"))
+				continue;
+			row_set(row, "START", cell(range, "START"));
+			row_set(row, "END", cell(range, "END"));
+			break;
+		}
+		*slot = at;
+	}
+	map_free(&next);
+	return old;
+}
+
 static void subtract_table(struct table *now, const struct table *before,
 			   const struct table_spec *spec)
 {
@@ -166,6 +211,8 @@ static void subtract_table(struct table *now, const struct table *before,
 		merge_twins(&sub, now);
 		before = table_group(before, spec->keys, spec->counters);
 	}
+	if (streq(spec->name, "iomem"))
+		before = follow_ranges(now, before, spec);
 	if (spec->fold_keeps) {
 		for_each_row(row, now)
 			account(&sub, row, 1);

@@ -46,6 +46,9 @@ later 's/^1 480 60 (.*udp 192)/1 8 1 \1/'
 want "a flow that was given up and came back" "$(change '[.flows[].estimate]' flows)" '[8]'
 later 's/^17 4 tx 180002/17 4 tx 200002/'
 want "a chain that ended meanwhile" "$(change '[.chains[] | [.chain, (.events | length)]]' times)" '[[4,2]]'
+later 's/^drop 250 250 11500 1 108000000 10fffffff/drop 253 253 11638 1 108000000 117ffffff/' \
+	's/^drop 290 290 13340/drop 293 293 13478/'
+want "a range that hotplug grew" "$(change '[.iomem[] | [.estimate, .["end"]]]' mem)" '[[3,"17fffffff"],[3,"117ffffff"]]'
 later 's/^lost_drop_rows 0/lost_drop_rows 5/' 's/^total_drop_rows 1785/total_drop_rows 1795/'
 want "lost entries of the period" "$(change '.lost[] | [.lost, .total]')" '[5,10]'
 
