@@ -55,19 +55,14 @@ static noinline void packet_dropped(const struct sk_buff *skb,
 	local_irq_restore(flags);
 }
 
-static __always_inline void on_drop(const struct sk_buff *skb,
-				    unsigned long location, u32 reason,
-				    const struct sock *rx_sk)
-{
-	if (drop_ends_flight(skb) || !ndm_count_drop_fast(skb, location, reason))
-		packet_dropped(skb, location, reason, rx_sk);
-}
-
 static void probe_kfree_skb(void *data, struct sk_buff *skb,
 			    NDM_KFREE_SKB_PARAMS)
 {
 	check_trace_callback_type_kfree_skb(probe_kfree_skb);
-	on_drop(skb, (unsigned long)location, NDM_KFREE_SKB_ARGS);
+	if (drop_ends_flight(skb) ||
+	    !ndm_count_drop_fast(skb, (unsigned long)location, NDM_KFREE_REASON))
+		packet_dropped(skb, (unsigned long)location, NDM_KFREE_REASON,
+			       NDM_KFREE_RX_SK);
 }
 
 static void probe_consume_skb(void *data, NDM_CONSUME_SKB_PARAMS)

@@ -71,8 +71,9 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word)
 
 void detect(struct sk_buff *skb, struct sock *sk, long *word)
 {
-	scoped_with_init_fs()
+	scoped_with_init_fs() {
 		*word = 0;
+	}
 }
 #endif
 

@@ -2,35 +2,39 @@
 /* The names of drop reasons, wherever this kernel keeps them. */
 #include "compat/skb_events.h"
 
-/**
- * ndm_for_each_core_reason() - list the reasons in the kernel's headers
- * @fn: gets each number and its name
- *
- * Kernels whose headers have no list leave their reasons unnamed.
- */
-void ndm_for_each_core_reason(ndm_reason_fn fn)
-{
+#define NAMED(name) { SKB_DROP_REASON_##name, #name },
+
+/* A kernel whose headers have no list leaves its reasons unnamed. */
+static const struct {
+	u32 reason;
+	const char *name;
+} core_reasons[] = {
 #if defined(DEFINE_DROP_REASON)
-#define NDM_REASON(name) fn(SKB_DROP_REASON_##name, #name);
-	DEFINE_DROP_REASON(NDM_REASON, NDM_REASON)
+	DEFINE_DROP_REASON(NAMED, NAMED)
 #elif defined(TRACE_SKB_DROP_REASON)
-#undef EM
-#undef EMe
-#define EM(number, name) fn(number, #name);
-#define EMe EM
+	/* The trace header leaves its macros set to give just such pairs. */
 	TRACE_SKB_DROP_REASON
-#elif !defined(NDM_HAVE_DROP_REASON)
-	fn(NDM_REASON_VAGUE, "-");
+#else
+	{ NDM_REASON_VAGUE, NDM_HAS_REASONS ? "NOT_SPECIFIED" : "-" },
 #endif
+};
+
+/* Pass each reason in the kernel's headers to @fn. */
+void ndm_list_core_reasons(ndm_reason_fn fn)
+{
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(core_reasons); i++)
+		fn(core_reasons[i].reason, core_reasons[i].name);
 }
 
+#ifdef NDM_HAVE_SUBSYS_REASONS
 /**
- * ndm_for_each_subsys_reason() - list the reasons that subsystems registered
+ * ndm_list_subsys_reasons() - list the reasons that subsystems registered
  * @fn: gets each number and its name, under RCU. The name belongs to a module.
  */
-void ndm_for_each_subsys_reason(ndm_reason_fn fn)
+void ndm_list_subsys_reasons(ndm_reason_fn fn)
 {
-#ifdef NDM_HAVE_SUBSYS_REASONS
 	const struct drop_reason_list *list;
 	u32 subsys, i;
 
@@ -43,5 +47,9 @@ void ndm_for_each_subsys_reason(ndm_reason_fn fn)
 				   list->reasons[i]);
 	}
 	rcu_read_unlock();
-#endif
 }
+#else
+void ndm_list_subsys_reasons(ndm_reason_fn fn)
+{
+}
+#endif

@@ -12,33 +12,37 @@
 #include <net/dropreason.h>
 #endif
 
-/* The reason of a drop for which the kernel gives none. */
-#ifdef NDM_HAVE_DROP_REASON
-#define NDM_HAS_REASONS		true
-#define NDM_REASON_VAGUE	((u32)SKB_DROP_REASON_NOT_SPECIFIED)
-#else
-#define NDM_HAS_REASONS		false
-#define NDM_REASON_VAGUE	0U
-#endif
-
 /*
- * NDM_KFREE_SKB_PARAMS ends the probe's parameter list, and
- * NDM_KFREE_SKB_ARGS gives the reason and the socket from it.
+ * NDM_KFREE_SKB_PARAMS ends the probe's parameter list. Within the probe,
+ * NDM_KFREE_REASON and NDM_KFREE_RX_SK stand for what it may lack.
  */
 #if defined(NDM_HAVE_CONST_RX_SK)
 #define NDM_KFREE_SKB_PARAMS \
 	void *location, enum skb_drop_reason reason, const struct sock *rx_sk
-#define NDM_KFREE_SKB_ARGS	reason, rx_sk
 #elif defined(NDM_HAVE_RX_SK)
 #define NDM_KFREE_SKB_PARAMS \
 	void *location, enum skb_drop_reason reason, struct sock *rx_sk
-#define NDM_KFREE_SKB_ARGS	reason, rx_sk
 #elif defined(NDM_HAVE_DROP_REASON)
 #define NDM_KFREE_SKB_PARAMS	void *location, enum skb_drop_reason reason
-#define NDM_KFREE_SKB_ARGS	reason, NULL
 #else
 #define NDM_KFREE_SKB_PARAMS	void *location
-#define NDM_KFREE_SKB_ARGS	NDM_REASON_VAGUE, NULL
+#endif
+
+/* NDM_REASON_VAGUE is the reason of a drop for which the kernel gives none. */
+#ifdef NDM_HAVE_DROP_REASON
+#define NDM_HAS_REASONS		true
+#define NDM_REASON_VAGUE	((u32)SKB_DROP_REASON_NOT_SPECIFIED)
+#define NDM_KFREE_REASON	reason
+#else
+#define NDM_HAS_REASONS		false
+#define NDM_REASON_VAGUE	0U
+#define NDM_KFREE_REASON	NDM_REASON_VAGUE
+#endif
+
+#ifdef NDM_HAVE_RX_SK
+#define NDM_KFREE_RX_SK		rx_sk
+#else
+#define NDM_KFREE_RX_SK		NULL
 #endif
 
 #ifdef NDM_HAVE_CONSUME_LOCATION
@@ -51,7 +55,7 @@
 
 typedef void (*ndm_reason_fn)(u32 reason, const char *name);
 
-void ndm_for_each_core_reason(ndm_reason_fn fn);
-void ndm_for_each_subsys_reason(ndm_reason_fn fn);
+void ndm_list_core_reasons(ndm_reason_fn fn);
+void ndm_list_subsys_reasons(ndm_reason_fn fn);
 
 #endif

@@ -12,7 +12,7 @@
 
 #define NDM_BUCKET_UNIT_BITS	6
 #define NDM_BUCKET_STEP_BITS	3
-#define NDM_BUCKET_STEPS	(1 << NDM_BUCKET_STEP_BITS)
+#define NDM_BUCKET_STEPS	8
 /* The last bucket ends at 2^40 ns, 18 minutes, and takes all that is longer. */
 #define NDM_BUCKETS		256
 

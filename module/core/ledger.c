@@ -107,7 +107,7 @@ void ndm_ledger_make_room(struct ndm_ledger *ledger)
 {
 	u32 room = ndm_ledger_room(ledger);
 
-	if (get_jiffies_64() < ledger->retry_at)
+	if (time_before64(get_jiffies_64(), ledger->retry_at))
 		return;
 	fold_oldest(ledger);
 	if (ndm_ledger_room(ledger) == room)

@@ -64,7 +64,7 @@ void ndm_cell_reason(struct ndm_text *text, u32 reason)
 /* Subsystems register as their module loads, which causes a collection. */
 static void reasons_collect(void)
 {
-	ndm_for_each_subsys_reason(learn);
+	ndm_list_subsys_reasons(learn);
 }
 
 static int reasons_init(void)
@@ -72,7 +72,7 @@ static int reasons_init(void)
 	int err = ndm_table_init(&reasons, MAX_REASONS);
 
 	if (!err)
-		ndm_for_each_core_reason(learn);
+		ndm_list_core_reasons(learn);
 	return err;
 }
 

@@ -138,7 +138,7 @@ static bool exceeds(struct quota *quota, u32 most, const struct ndm_row_key *key
 	if (quota->rows < most || !quota->covers(key) || is_summary(key) ||
 	    ndm_table_find(&ndm_rows.table, key))
 		return false;
-	if (get_jiffies_64() < quota->retry_at)
+	if (time_before64(get_jiffies_64(), quota->retry_at))
 		return true;
 
 	ndm_ledger_fold_if(&ndm_rows, is_retired_and_rationed, quota);

@@ -54,9 +54,6 @@ static struct pool pools[NDM_POOLS] = {
 	[NDM_POOL_TX] = { "tx", 256, NDM_TX_EVENTS, NDM_TX_OVERFLOW },
 };
 
-#define for_each_pool(pool) \
-	for ((pool) = pools; (pool) < pools + NDM_POOLS; (pool)++)
-
 static size_t pool_bytes(const struct pool *pool)
 {
 	return pool->size * (sizeof(struct slot) +
@@ -80,7 +77,7 @@ static struct slot *find_slot(const struct pool *pool, u64 id)
 	u32 i, used = READ_ONCE(pool->used);
 
 	for (i = 0; i < used; i++)
-		if (data_race(pool->slots[i].id) == id)
+		if (data_race(pool->slots[i].id) == id) /* rechecked */
 			return &pool->slots[i];
 	return NULL;
 }
@@ -215,7 +212,7 @@ struct ndm_kept_chain *ndm_recorder_copy(u32 *count)
 	struct pool *pool;
 	u32 i;
 
-	for_each_pool(pool) {
+	for (pool = pools; pool < pools + NDM_POOLS; pool++) {
 		slots += pool->size;
 		events += pool->size * pool->events_each;
 	}
@@ -226,7 +223,7 @@ struct ndm_kept_chain *ndm_recorder_copy(u32 *count)
 
 	next = (struct ndm_event *)(chains + slots);
 	*count = 0;
-	for_each_pool(pool) {
+	for (pool = pools; pool < pools + NDM_POOLS; pool++) {
 		for (i = 0; i < pool->size; i++) {
 			chains[*count].events = next;
 			if (!copy_slot(pool, i, &chains[*count]))
@@ -241,7 +238,7 @@ static void recorder_reset(void)
 {
 	struct pool *pool;
 
-	for_each_pool(pool) {
+	for (pool = pools; pool < pools + NDM_POOLS; pool++) {
 		raw_spin_lock_irq(&pool->lock);
 		WRITE_ONCE(pool->used, 0);
 		WRITE_ONCE(pool->least_us, 0);
@@ -253,7 +250,7 @@ static void recorder_status(struct ndm_text *text)
 {
 	const struct pool *pool;
 
-	for_each_pool(pool) {
+	for (pool = pools; pool < pools + NDM_POOLS; pool++) {
 		ndm_text_add(text, "timeline_%s_kept: %u\n", pool->name,
 			     READ_ONCE(pool->used));
 		ndm_text_add(text, "timeline_%s_overflow: %llu\n", pool->name,
@@ -265,7 +262,7 @@ static void recorder_exit(void)
 {
 	struct pool *pool;
 
-	for_each_pool(pool)
+	for (pool = pools; pool < pools + NDM_POOLS; pool++)
 		ndm_free(pool->slots, pool_bytes(pool));
 }
 
@@ -273,7 +270,7 @@ static int recorder_init(void)
 {
 	struct pool *pool;
 
-	for_each_pool(pool) {
+	for (pool = pools; pool < pools + NDM_POOLS; pool++) {
 		raw_spin_lock_init(&pool->lock);
 		pool->slots = ndm_alloc(pool_bytes(pool));
 		if (!pool->slots) {

@@ -7,7 +7,7 @@
 #include "core/text.h"
 #include "latency/tracker.h"
 
-#define SETS			(1 << NDM_TRACKER_SET_BITS)
+#define SETS			((u32)ARRAY_SIZE(ndm_tracker_fill))
 #define EXPIRY_PERIOD_NS	(10ULL * NSEC_PER_SEC)
 
 struct tracker_set {
@@ -15,7 +15,7 @@ struct tracker_set {
 	struct ndm_flight ways[NDM_TRACKER_WAYS];	/* the used ones first */
 };
 
-u8 ndm_tracker_fill[SETS];
+u8 ndm_tracker_fill[1 << NDM_TRACKER_SET_BITS];
 atomic_t ndm_tracker_aliases;
 static struct tracker_set *sets;
 

@@ -87,6 +87,7 @@ static __always_inline bool ndm_tracker_may_hold(const void *skb)
 {
 	u32 set = ndm_tracker_set((unsigned long)skb);
 
+	/* A stale count only costs a look; READ_ONCE() costs an instruction. */
 	return unlikely(data_race(ndm_tracker_fill[set]));
 }
 

@@ -29,6 +29,11 @@ static int parse(struct ndm_filter *filter, const char *given, char *bad_term)
 	return err;
 }
 
+static bool allows(const struct ndm_filter *filter, const struct ndm_flow *flow)
+{
+	return ndm_filter_allows(filter, flow, "eth0", 42);
+}
+
 static void filters_pick_their_flows(struct kunit *test)
 {
 	static const struct {
@@ -60,11 +65,10 @@ static void filters_pick_their_flows(struct kunit *test)
 
 	for (i = 0; i < ARRAY_SIZE(filters); i++) {
 		ASSERT_NUMBER(test, parse(&filter, filters[i].text, NULL), 0);
-		KUNIT_EXPECT_TRUE_MSG(test,
-				      ndm_filter_allows(&filter, &v4, "eth0", 42) == filters[i].v4 &&
-				      ndm_filter_allows(&filter, &v6, "eth0", 42) == filters[i].v6 &&
-				      ndm_filter_allows(&filter, &unknown, "eth0", 42) ==
-				      filters[i].unknown, "%s", filters[i].text);
+		KUNIT_EXPECT_TRUE_MSG(test, allows(&filter, &v4) == filters[i].v4 &&
+				      allows(&filter, &v6) == filters[i].v6 &&
+				      allows(&filter, &unknown) == filters[i].unknown,
+				      "%s", filters[i].text);
 	}
 }
 
@@ -102,7 +106,7 @@ static void prefixes_agree_with_arithmetic(struct kunit *test)
 
 		snprintf(text, sizeof(text), "src=%pI4/%u", &address, bits);
 		ASSERT_NUMBER(test, parse(&filter, text, NULL), 0);
-		EXPECT_NUMBER(test, ndm_filter_allows(&filter, &v4, "", 0),
+		EXPECT_NUMBER(test, allows(&filter, &v4),
 			      !(difference >> (32 - bits)));
 	}
 }
