@@ -7,6 +7,7 @@
 #include "compat/udp_read.h"
 #include "core/text.h"
 #include "latency/state.h"
+#include "latency/tracker.h"
 #include "probes.h"
 
 #define DROP_PROBE	(&ndm_probes[0])
@@ -54,6 +55,10 @@ static void stop_latency(void)
 	for (probe = LATENCY_PROBES; probe->name; probe++)
 		detach(probe);
 	static_branch_disable(&ndm_latency_on);
+
+	/* Packets that a probe was holding have escaped the first clearing. */
+	tracepoint_synchronize_unregister();
+	ndm_tracker_clear();
 }
 
 static int start_latency(void)

@@ -173,7 +173,7 @@ static void probe_net_dev_xmit(void *data, struct sk_buff *skb, int rc,
 			       struct net_device *dev, unsigned int len)
 {
 	check_trace_callback_type_net_dev_xmit(probe_net_dev_xmit);
-	if (ndm_tracker_may_hold(skb))
+	if (ndm_may_await_return(skb))
 		packet_returned(skb, rc, dev);
 }
 

@@ -1,58 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/smp.h>
-#include <linux/spinlock.h>
+#include <linux/ktime.h>
 
 #include "core/alloc.h"
 #include "latency/chains.h"
-#include "latency/histogram.h"
 
-#define RING_CHAINS	8
-/* The softirq's exit and the count of omitted events always fit. */
-#define LAST_EVENTS	2
-
-/**
- * struct chain - a receive chain
- * @number: which one this is now, or 0
- * @count: events, which only its CPU adds while it is open
- * @packets: its packets, for each of which there is room for a fate
- * @omitted: events that did not fit
- * @fates: those that came while it was open, at the end of @events
- * @open: its softirq has not ended
- * @kept: the recorder took it
- * @start_ns: its earliest event
- * @waited_ns: the longest that a packet waited for its fate
- * @events: in the order in which we learnt of them
- *
- * The ring's lock guards @number, @fates, @open, @kept and @waited_ns, and all
- * of a closed chain.
- */
-struct chain {
-	u32 number;
-	u32 count;
-	u32 packets;
-	u32 omitted;
-	u32 fates;
-	bool open;
-	bool kept;
-	u64 start_ns;
-	u64 waited_ns;
-	struct ndm_event events[NDM_CHAIN_EVENTS];
-};
-
-struct ring {
-	raw_spinlock_t lock;	/* a packet's fate may come from any CPU */
-	u32 last_number;
-	u32 last_alone;
-	struct chain chains[RING_CHAINS];
-};
-
-static struct ring __percpu *rings;
-
-static u32 next_number(u32 *last)
-{
-	*last = *last + 1 ?: 1;
-	return *last;
-}
+struct ndm_ring __percpu *ndm_rings __read_mostly;
 
 /* Chains that are never in a ring are numbered apart. */
 static u64 chain_id(unsigned int cpu, u32 number, bool alone)
@@ -60,144 +12,74 @@ static u64 chain_id(unsigned int cpu, u32 number, bool alone)
 	return ((u64)number * nr_cpu_ids + cpu) * 2 + alone;
 }
 
-static struct chain *own_chain(u32 number)
+static struct ndm_event *append(struct ndm_chain *chain,
+				enum ndm_event_type type, u64 time_ns)
 {
-	return &this_cpu_ptr(rings)->chains[number % RING_CHAINS];
+	return ndm_event_set(&chain->events[chain->count++], type, time_ns,
+			     smp_processor_id());
 }
 
-static struct ndm_event *set_event(struct ndm_event *event,
-				   enum ndm_event_type type, u64 time_ns,
-				   unsigned int cpu)
+/* Start a chain on this CPU, in place of its oldest. */
+struct ndm_chain *ndm_chain_open(enum ndm_event_type first, u64 now_ns)
 {
-	event->time_ns = time_ns;
-	event->place = 0;
-	event->cpu = cpu;
-	event->type = type;
-	event->packet = 0;
-	event->name[0] = '\0';
-	return event;
-}
-
-static void describe_packet(struct ndm_event *event,
-			    const struct ndm_flight *flight, u8 packet)
-{
-	event->place = flight->place;
-	event->value = flight->len;
-	event->packet = packet;
-}
-
-static struct ndm_event *append(struct chain *chain, enum ndm_event_type type,
-				u64 time_ns, unsigned int cpu)
-{
-	chain->start_ns = min(chain->start_ns, time_ns);
-	return set_event(&chain->events[chain->count++], type, time_ns, cpu);
-}
-
-static bool has_room(const struct chain *chain, u32 events)
-{
-	return chain->count + chain->packets + events + LAST_EVENTS <=
-	       NDM_CHAIN_EVENTS;
-}
-
-/* Start a chain on this CPU, in place of its oldest, and return its number. */
-u32 ndm_chain_open(void)
-{
-	struct ring *ring = this_cpu_ptr(rings);
-	u32 number = next_number(&ring->last_number);
-	struct chain *chain = own_chain(number);
+	struct ndm_ring *ring = this_cpu_ptr(ndm_rings);
+	struct ndm_chain *chain;
 
 	raw_spin_lock(&ring->lock);
-	memset(chain, 0, offsetof(struct chain, events));
-	chain->number = number;
+	chain = &ring->chains[++ring->last_number % NDM_RING_CHAINS];
+	memset(chain, 0, offsetof(struct ndm_chain, events));
+	chain->number = ring->last_number;
+	chain->room = NDM_CHAIN_EVENTS - NDM_LAST_EVENTS - 1;
 	chain->open = true;
-	chain->start_ns = U64_MAX;
+	chain->start_ns = now_ns;
+	append(chain, first, now_ns);
 	raw_spin_unlock(&ring->lock);
-	return number;
+	return chain;
 }
 
-/* Add to an open chain of this CPU. Return the event to fill in, or NULL. */
-struct ndm_event *ndm_chain_add(u32 number, enum ndm_event_type type,
-				u64 time_ns)
-{
-	struct chain *chain = own_chain(number);
-
-	if (has_room(chain, 1))
-		return append(chain, type, time_ns, smp_processor_id());
-	chain->omitted++;
-	return NULL;
-}
-
-static bool takes_packet(struct chain *chain)
-{
-	if (chain->packets < NDM_CHAIN_PACKETS && has_room(chain, 3))
-		return true;
-	chain->omitted++;
-	return false;
-}
-
-/* Ask before reading the clock for the chain alone. A no counts as omitted. */
-bool ndm_chain_wants_packet(u32 number)
-{
-	return takes_packet(own_chain(number));
-}
-
-/**
- * ndm_chain_add_packet() - add a received packet to an open chain of this CPU
- * @number: the chain
- * @received: the packet
- * @backlog: its wait in the backlog, or NULL
- *
- * Return: the packet's number in the chain, or 0 if the chain is full.
- */
-u8 ndm_chain_add_packet(u32 number, const struct ndm_flight *received,
-			const struct ndm_flight *backlog)
-{
-	struct chain *chain = own_chain(number);
-	struct ndm_event *event;
-
-	if (!takes_packet(chain))
-		return 0;
-
-	chain->packets++;
-	if (backlog) {
-		event = append(chain, NDM_EV_NETIF_RX, backlog->since_ns,
-			       backlog->cpu);
-		describe_packet(event, backlog, chain->packets);
-	}
-	event = append(chain, NDM_EV_RECEIVE, received->since_ns, received->cpu);
-	describe_packet(event, received, chain->packets);
-	return chain->packets;
-}
-
-static void offer(struct chain *chain, unsigned int cpu, enum ndm_pool pool,
+static void offer(struct ndm_chain *chain, unsigned int cpu, enum ndm_pool pool,
 		  u64 took_ns)
 {
-	u64 id = chain_id(cpu, chain->number, false);
-
 	if (!chain->kept && ndm_is_slow(took_ns))
-		chain->kept = ndm_recorder_offer(pool, id, took_ns,
-						 chain->events, chain->count);
+		chain->kept = ndm_recorder_offer(pool,
+						 chain_id(cpu, chain->number, false),
+						 took_ns, chain->events,
+						 chain->count);
 }
 
-/* End a chain of this CPU with its softirq. */
-void ndm_chain_close(u32 number, u64 now_ns)
+static noinline void finish(struct ndm_chain *chain, bool slow, u64 last_ns)
 {
-	struct ring *ring = this_cpu_ptr(rings);
-	struct chain *chain = own_chain(number);
 	unsigned int cpu = smp_processor_id();
 
-	append(chain, NDM_EV_SOFTIRQ_EXIT, now_ns, cpu);
+	if (slow) {
+		last_ns = ktime_get_mono_fast_ns();
+		append(chain, NDM_EV_SOFTIRQ_EXIT, last_ns);
+	}
 	if (chain->omitted)
-		append(chain, NDM_EV_OMITTED, now_ns, cpu)->value = chain->omitted;
-
-	raw_spin_lock(&ring->lock);
+		append(chain, NDM_EV_OMITTED, last_ns)->value = chain->omitted;
 	for (; chain->fates; chain->fates--)
 		chain->events[chain->count++] =
 			chain->events[NDM_CHAIN_EVENTS - chain->fates];
-	chain->open = false;
-	offer(chain, cpu, NDM_POOL_RX, ndm_elapsed(chain->start_ns, now_ns));
+
+	offer(chain, cpu, NDM_POOL_RX, ndm_elapsed(chain->start_ns, last_ns));
 	if (chain->waited_ns)
 		offer(chain, cpu, NDM_POOL_READER, chain->waited_ns);
+}
+
+/*
+ * End a chain of this CPU with its softirq, whose last poll ended at @last_ns.
+ * Only a chain that is slow by then is worth a clock read for the exit.
+ */
+void ndm_chain_close(struct ndm_chain *chain, u64 last_ns)
+{
+	bool slow = ndm_is_slow(ndm_elapsed(chain->start_ns, last_ns));
+	struct ndm_ring *ring = this_cpu_ptr(ndm_rings);
+
+	raw_spin_lock(&ring->lock);
+	if (slow || chain->omitted || chain->fates)
+		finish(chain, slow, last_ns);
+	/* Pairs with ndm_chain_wants_fate(). */
+	smp_store_release(&chain->open, false);
 	raw_spin_unlock(&ring->lock);
 }
 
@@ -205,8 +87,8 @@ void ndm_chain_close(u32 number, u64 now_ns)
 static bool add_fate_in_ring(const struct ndm_flight *received,
 			     const struct ndm_event *fate, u64 waited_ns)
 {
-	struct ring *ring = per_cpu_ptr(rings, received->cpu);
-	struct chain *chain = &ring->chains[received->chain % RING_CHAINS];
+	struct ndm_ring *ring = per_cpu_ptr(ndm_rings, received->cpu);
+	struct ndm_chain *chain = ndm_chain_of(received);
 	bool found;
 
 	raw_spin_lock(&ring->lock);
@@ -224,11 +106,6 @@ static bool add_fate_in_ring(const struct ndm_flight *received,
 	return found;
 }
 
-u32 ndm_chain_number_alone(void)
-{
-	return next_number(&this_cpu_ptr(rings)->last_alone);
-}
-
 /* A slow packet whose softirq was not sampled, or is forgotten. */
 static noinline void offer_alone(const struct ndm_flight *received,
 				 const struct ndm_event *fate, u64 waited_ns)
@@ -236,8 +113,8 @@ static noinline void offer_alone(const struct ndm_flight *received,
 	u64 id = chain_id(smp_processor_id(), ndm_chain_number_alone(), true);
 	struct ndm_event events[2] = { [1] = *fate };
 
-	set_event(events, NDM_EV_RECEIVE, received->since_ns, received->cpu);
-	describe_packet(events, received, 1);
+	ndm_event_set(events, NDM_EV_RECEIVE, received->since_ns, received->cpu);
+	ndm_event_describe(events, received, 1);
 	events[1].packet = 1;
 	ndm_recorder_offer(NDM_POOL_READER, id, waited_ns, events,
 			   ARRAY_SIZE(events));
@@ -245,7 +122,7 @@ static noinline void offer_alone(const struct ndm_flight *received,
 
 /**
  * ndm_chain_add_fate() - say what became of a received packet
- * @received: the packet, which has just left the tracker, so this happens once
+ * @received: the packet, which is leaving the tracker, so this happens once
  * @fate: the event, but for its CPU and packet
  */
 void ndm_chain_add_fate(const struct ndm_flight *received,
@@ -263,50 +140,37 @@ void ndm_chain_add_fate(const struct ndm_flight *received,
 		offer_alone(received, fate, waited_ns);
 }
 
-static noinline void offer_transmit(const struct ndm_flight *flight,
-				    enum ndm_event_type last, u64 last_ns)
+void ndm_chain_offer_transmit(const struct ndm_flight *flight,
+			      enum ndm_event_type last, u64 last_ns)
 {
 	u32 i, count = last == NDM_EV_START_XMIT ? 2 : NDM_TX_EVENTS;
 	struct ndm_event events[NDM_TX_EVENTS] = {};
 
-	set_event(&events[0], NDM_EV_QUEUE, flight->since_ns, flight->cpu);
-	set_event(&events[1], NDM_EV_START_XMIT, flight->started_ns,
-		  flight->started_cpu);
-	set_event(&events[2], last, last_ns, smp_processor_id());
+	ndm_event_set(&events[0], NDM_EV_QUEUE, flight->since_ns, flight->cpu);
+	ndm_event_set(&events[1], NDM_EV_START_XMIT, flight->started_ns,
+		      flight->started_cpu);
+	ndm_event_set(&events[2], last, last_ns, smp_processor_id());
 	for (i = 0; i < count; i++)
-		describe_packet(&events[i], flight, 1);
+		ndm_event_describe(&events[i], flight, 1);
 	ndm_recorder_offer(NDM_POOL_TX, chain_id(flight->cpu, flight->chain, true),
 			   ndm_elapsed(flight->since_ns, last_ns), events, count);
-}
-
-/**
- * ndm_chain_transmitted() - offer a transmit chain, as far as it has come
- * @flight: the packet
- * @last: NDM_EV_START_XMIT, or how the skb was freed
- * @last_ns: the time of that
- */
-void ndm_chain_transmitted(const struct ndm_flight *flight,
-			   enum ndm_event_type last, u64 last_ns)
-{
-	if (ndm_is_slow(ndm_elapsed(flight->since_ns, last_ns)))
-		offer_transmit(flight, last, last_ns);
 }
 
 static int chains_init(void)
 {
 	int cpu;
 
-	rings = ndm_alloc_percpu(sizeof(struct ring));
-	if (!rings)
+	ndm_rings = ndm_alloc_percpu(sizeof(struct ndm_ring));
+	if (!ndm_rings)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu)
-		raw_spin_lock_init(&per_cpu_ptr(rings, cpu)->lock);
+		raw_spin_lock_init(&per_cpu_ptr(ndm_rings, cpu)->lock);
 	return 0;
 }
 
 static void chains_exit(void)
 {
-	ndm_free_percpu(rings, sizeof(struct ring));
+	ndm_free_percpu(ndm_rings, sizeof(struct ndm_ring));
 }
 
 const struct ndm_part ndm_chains_part = {

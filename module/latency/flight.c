@@ -1,16 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The events that can end either a receive or a transmit. */
+/* The event that can end either a receive or a transmit. */
 #include "latency/flight.h"
-
-/* An event came for this address that does not continue @old. */
-void ndm_flight_superseded(const struct ndm_flight *old)
-{
-	/* A driver that passes an skb on, as veth or a VLAN does, accepted it. */
-	if (old->state == NDM_STARTED)
-		ndm_transmit_accepted(old);
-	else
-		ndm_flight_give_up(old, NDM_LOST_TRACKER_UNMATCHED);
-}
 
 /**
  * ndm_packet_freed() - handle consume_skb or kfree_skb
@@ -21,15 +11,19 @@ void ndm_flight_superseded(const struct ndm_flight *old)
 void ndm_packet_freed(const struct sk_buff *skb, enum ndm_event_type how,
 		      unsigned long location)
 {
-	struct ndm_flight flight;
+	struct ndm_flight *flight;
 
 	if (how == NDM_EV_KFREE && ndm_tracker_has_aliases())
 		ndm_transmit_segment_dropped(skb);
-	if (!ndm_tracker_take((unsigned long)skb, &flight))
+	flight = ndm_tracker_hold((unsigned long)skb);
+	if (!flight)
 		return;
 
-	if (flight.state == NDM_RECEIVED)
-		ndm_received_freed(&flight, skb, how, location);
-	else if (flight.state != NDM_IN_BACKLOG)
-		ndm_transmit_freed(&flight, skb, how, location);
+	if (flight->state >= NDM_QUEUED) {
+		ndm_transmit_freed(flight, skb, how, location);
+		return;
+	}
+	if (flight->state == NDM_RECEIVED)
+		ndm_received_freed(flight, skb, how, location);
+	ndm_tracker_remove(flight);
 }

@@ -8,39 +8,36 @@
 #include "core/registry.h"
 #include "latency/packet.h"
 
-static inline void ndm_flight_begin(struct ndm_flight *flight,
-				    const struct sk_buff *skb,
-				    enum ndm_flight_state state, u32 weight,
-				    u64 now_ns)
+/**
+ * ndm_flight_begin() - start a stage of a packet
+ * @flight: the held entry of its address, whose last stage is over, or NULL
+ * @skb: the packet
+ * @place: its device, or NULL
+ * @weight: the packets that it stands for; 0 if only the timeline wants it
+ * @now_ns: the time
+ *
+ * Return: the held entry, still without a state, or NULL if there is no room.
+ */
+static __always_inline struct ndm_flight *
+ndm_flight_begin(struct ndm_flight *flight, const struct sk_buff *skb,
+		 const struct ndm_place *place, u32 weight, u64 now_ns)
 {
-	const struct ndm_place *place = ndm_place_at(skb->dev);
-
-	*flight = (struct ndm_flight){
-		.key = (unsigned long)skb,
-		.head = skb->head,
-		.dev = skb->dev,
-		.since_ns = now_ns,
-		.weight = weight,
-		.place = ndm_place_id(place),
-		.len = skb->len,
-		.cpu = smp_processor_id(),
-		.state = state,
-		.completes = place && !place->hands_over,
-	};
+	if (weight)
+		ndm_count(NDM_TRACKED, 1);
+	flight = flight ?: ndm_tracker_add((unsigned long)skb);
+	if (unlikely(!flight)) {
+		ndm_count(NDM_LOST_TRACKER_FULL, !!weight);
+		return NULL;
+	}
+	flight->head = skb->head;
+	flight->dev = skb->dev;
+	flight->since_ns = now_ns;
+	flight->weight = weight;
+	flight->place = ndm_place_id(place);
+	flight->len = skb->len;
+	flight->cpu = smp_processor_id();
+	return flight;
 }
-
-static inline void ndm_flight_follow(const struct ndm_flight *flight)
-{
-	bool followed = ndm_tracker_put(flight);
-
-	if (!flight->weight)
-		return;
-	ndm_count(NDM_TRACKED, 1);
-	if (!followed)
-		ndm_count(NDM_LOST_TRACKER_FULL, 1);
-}
-
-void ndm_flight_superseded(const struct ndm_flight *old);
 
 void ndm_received_freed(const struct ndm_flight *flight,
 			const struct sk_buff *skb, enum ndm_event_type how,
@@ -52,5 +49,15 @@ void ndm_transmit_accepted(const struct ndm_flight *flight);
 void ndm_transmit_freed(struct ndm_flight *flight, const struct sk_buff *skb,
 			enum ndm_event_type how, unsigned long location);
 void ndm_transmit_segment_dropped(const struct sk_buff *skb);
+
+/* An event came for this address that does not continue @old. */
+static inline void ndm_flight_superseded(const struct ndm_flight *old)
+{
+	/* A driver that passes an skb on, as veth or a VLAN does, accepted it. */
+	if (old->state == NDM_STARTED)
+		ndm_transmit_accepted(old);
+	else
+		ndm_flight_give_up(old, NDM_LOST_TRACKER_UNMATCHED);
+}
 
 #endif

@@ -42,15 +42,31 @@ struct ndm_ledger ndm_histograms = {
 	.fold = add_bucket,
 };
 
-static noinline struct ndm_bucket_row *new_row(union ndm_bucket_key key)
+static __always_inline void add_sample(struct ndm_bucket_row *row, u64 ns,
+				       u32 weight)
+{
+	row->estimate += weight;
+	row->samples++;
+	row->sum_ns += ns * weight;
+	if (ns > row->max_ns)
+		row->max_ns = ns;
+}
+
+static noinline void add_to_new_row(union ndm_bucket_key key, u64 ns, u32 weight)
 {
 	struct ndm_bucket_row *row;
 
 	row = ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_NORMAL);
-	if (row)
-		return row;
-	key.place = NDM_PLACE_MANY;
-	return ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_RESERVE);
+	if (!row) {
+		key.place = NDM_PLACE_MANY;
+		row = ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_RESERVE);
+	}
+	if (row) {
+		add_sample(row, ns, weight);
+	} else {
+		ndm_count(NDM_LATENCY_SAMPLES, 1);
+		ndm_count(NDM_LOST_LATENCY_ROWS, 1);
+	}
 }
 
 /**
@@ -67,26 +83,21 @@ void ndm_record_latency(enum ndm_stage stage, u32 place, u64 from_ns, u64 to_ns,
 			u32 weight)
 {
 	u64 ns = ndm_elapsed(from_ns, to_ns);
-	struct ndm_bucket_row *row, sample = {
-		.key.place = place,
-		.key.stage = stage,
-		.key.bucket = ndm_bucket_of(ns),
-		.estimate = weight,
-		.samples = 1,
-		.sum_ns = ns * weight,
-		.max_ns = ns,
+	union ndm_bucket_key key = {
+		.place = place,
+		.stage = stage,
+		.bucket = ndm_bucket_of(ns),
 	};
+	struct ndm_bucket_row *row;
 
-	if (!weight)
+	if (unlikely(!weight))
 		return;
 
-	ndm_count(NDM_LATENCY_SAMPLES, 1);
-	row = ndm_buffer_peek(&buffer, sample.key.word, 0, 1) ?:
-	      new_row(sample.key);
+	row = ndm_buffer_peek(&buffer, key.word, 0, 1);
 	if (likely(row))
-		ndm_bucket_add(row, &sample);
+		add_sample(row, ns, weight);
 	else
-		ndm_count(NDM_LOST_LATENCY_ROWS, 1);
+		add_to_new_row(key, ns, weight);
 }
 
 static bool is_lighter(const void *row, void *most_samples)
@@ -132,7 +143,10 @@ static struct ndm_bucket_row *row_for(const struct ndm_bucket_row *more)
 
 static void merge_bucket(const void *data)
 {
-	add_bucket(row_for(data), data);
+	const struct ndm_bucket_row *more = data;
+
+	add_bucket(row_for(more), more);
+	ndm_count(NDM_LATENCY_SAMPLES, more->samples);
 }
 
 static bool is_deleted(const void *data)

@@ -43,6 +43,14 @@ static __always_inline bool ndm_queue_passes(const struct sk_buff *skb)
 	return ndm_passes(skb, &ndm_latency_cpus->transmit);
 }
 
+/* The skb is no longer the caller's, so it must not hold another's entry. */
+static __always_inline bool ndm_may_await_return(const void *skb)
+{
+	const struct ndm_flight *flight = ndm_tracker_peek((unsigned long)skb);
+
+	return flight && READ_ONCE(flight->state) == NDM_STARTED;
+}
+
 /* For the events that may be about the first segment of a followed packet. */
 static __always_inline bool ndm_may_be_followed(const struct sk_buff *skb)
 {

@@ -13,7 +13,10 @@
 
 static u16 stamp_at(const struct sk_buff *skb, u32 offset)
 {
-	return skb->head[offset] << 8 | skb->head[offset + 1];
+	u16 stamp;
+
+	memcpy(&stamp, skb->head + offset, sizeof(stamp));
+	return stamp;
 }
 
 static void take_fingerprint(struct ndm_flight *flight,
@@ -21,6 +24,8 @@ static void take_fingerprint(struct ndm_flight *flight,
 {
 	u32 offset = skb_headroom(skb) + STAMP_OFFSET;
 
+	flight->stamp_at = 0;
+	flight->fragment = false;
 	if (skb_headlen(skb) < sizeof(struct iphdr) || offset > U16_MAX)
 		return;
 
@@ -33,7 +38,7 @@ static void take_fingerprint(struct ndm_flight *flight,
 	flight->stamp_at = offset;
 	flight->stamp = stamp_at(skb, offset);
 	flight->fragment = skb->protocol == htons(ETH_P_IP) &&
-			   stamp_at(skb, offset + 2) & (IP_MF | IP_OFFSET);
+			   ip_is_fragment((const struct iphdr *)skb->data);
 }
 
 /* The last fragment to arrive takes on the head of the first. */
@@ -48,8 +53,8 @@ static bool was_reassembled(const struct ndm_flight *flight,
  * it takes more to be sure: an skb that was never received has no skb_iif, and
  * the clone of another packet has another stamp.
  */
-static bool is_same_packet(const struct ndm_flight *flight,
-			   const struct sk_buff *skb)
+static __always_inline bool is_same_packet(const struct ndm_flight *flight,
+					   const struct sk_buff *skb)
 {
 	u32 offset = flight->stamp_at;
 
@@ -64,26 +69,36 @@ static bool is_same_packet(const struct ndm_flight *flight,
 void ndm_packet_backlogged(const struct sk_buff *skb)
 {
 	u32 weight = ndm_latency_pick(&this_cpu_ptr(ndm_latency_cpus)->backlog);
-	struct ndm_flight flight;
+	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
 
-	if (ndm_tracker_take((unsigned long)skb, &flight))
-		ndm_flight_superseded(&flight);
-	if (!weight)
+	if (flight)
+		ndm_flight_superseded(flight);
+	if (!weight) {
+		if (flight)
+			ndm_tracker_remove(flight);
 		return;
-	ndm_flight_begin(&flight, skb, NDM_IN_BACKLOG, weight,
-			 ktime_get_mono_fast_ns());
-	ndm_flight_follow(&flight);
+	}
+
+	flight = ndm_flight_begin(flight, skb, ndm_place_at(skb->dev), weight,
+				  ktime_get_mono_fast_ns());
+	if (!flight)
+		return;
+	flight->state = NDM_IN_BACKLOG;
+	ndm_tracker_let_go(flight);
 }
 
-static bool leaves_backlog(const struct sk_buff *skb, struct ndm_flight *old)
+/* End the last stage of this address. Return whether that was the backlog. */
+static bool leaves_backlog(const struct ndm_flight *old,
+			   const struct sk_buff *skb, u64 now_ns)
 {
-	if (!ndm_tracker_take((unsigned long)skb, old))
+	if (old->state != NDM_IN_BACKLOG || old->dev != skb->dev ||
+	    old->head != skb->head) {
+		ndm_flight_superseded(old);
 		return false;
-	if (old->state == NDM_IN_BACKLOG && old->dev == skb->dev &&
-	    old->head == skb->head)
-		return true;
-	ndm_flight_superseded(old);
-	return false;
+	}
+	ndm_record_latency(NDM_RX_BACKLOG, old->place, old->since_ns, now_ns,
+			   old->weight);
+	return true;
 }
 
 /* In a sampled softirq, the timeline follows packets that have no weight. */
@@ -91,68 +106,80 @@ struct ndm_pick ndm_packet_received(const struct sk_buff *skb)
 {
 	struct ndm_latency_cpu *cpu = this_cpu_ptr(ndm_latency_cpus);
 	u32 weight = ndm_latency_pick(&cpu->receive);
-	struct ndm_flight flight, backlog;
-	bool waited, chained;
+	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
+	struct ndm_chain *chain = NULL;
+	const struct ndm_place *place;
+	bool waited;
 	u64 now_ns;
 
-	waited = leaves_backlog(skb, &backlog);
-	chained = ndm_in_sampled_round();
-	if (!weight && !waited &&
-	    !(chained && ndm_chain_wants_packet(cpu->running.chain)))
+	if (ndm_in_sampled_round() && ndm_chain_take_packet(cpu->running.chain))
+		chain = cpu->running.chain;
+	if (!weight && !flight && !chain)
 		return (struct ndm_pick){};
 
 	now_ns = ktime_get_mono_fast_ns();
-	if (waited)
-		ndm_record_latency(NDM_RX_BACKLOG, backlog.place,
-				   backlog.since_ns, now_ns, backlog.weight);
+	waited = flight && leaves_backlog(flight, skb, now_ns);
+	if (!weight && !chain) {
+		ndm_tracker_remove(flight);
+		return (struct ndm_pick){};
+	}
+	if (chain && waited)
+		ndm_chain_add_packet(chain, NDM_EV_NETIF_RX, flight);
 
-	ndm_flight_begin(&flight, skb, NDM_RECEIVED, weight, now_ns);
-	if (chained) {
-		flight.chain = cpu->running.chain;
-		flight.number = ndm_chain_add_packet(flight.chain, &flight,
-						     waited ? &backlog : NULL);
+	place = ndm_place_at(skb->dev);
+	flight = ndm_flight_begin(flight, skb, place, weight, now_ns);
+	if (flight) {
+		flight->state = NDM_RECEIVED;
+		flight->number = 0;
+		if (chain)
+			ndm_chain_add_packet(chain, NDM_EV_RECEIVE, flight);
+		take_fingerprint(flight, skb);
+		ndm_tracker_let_go(flight);
 	}
-	if (weight || flight.number) {
-		take_fingerprint(&flight, skb);
-		ndm_flight_follow(&flight);
-	}
-	return (struct ndm_pick){ .weight = weight, .place = flight.place };
+	return (struct ndm_pick){ .weight = weight, .place = ndm_place_id(place) };
 }
 
-static void was_read(const struct ndm_flight *flight)
+static noinline void chain_read(const struct ndm_flight *flight, u64 now_ns)
 {
 	struct ndm_event fate = {
-		.time_ns = ktime_get_mono_fast_ns(),
+		.time_ns = now_ns,
 		.value = task_pid_nr(current),
 		.type = NDM_EV_READ,
 	};
 
-	ndm_record_latency(NDM_RX_SOCKET, flight->place, flight->since_ns,
-			   fate.time_ns, flight->weight);
 	/* The last byte stays 0, whatever a rename does meanwhile. */
 	memcpy(fate.name, current->comm, min(sizeof(current->comm),
 					     sizeof(fate.name) - 1));
 	ndm_chain_add_fate(flight, &fate);
 }
 
-/* A tap's reader copies an skb that is being transmitted. */
-static bool is_not_received(struct ndm_flight *flight, void *unused)
+static void was_read(const struct ndm_flight *flight)
 {
-	return flight->state != NDM_RECEIVED;
+	u64 now_ns = ktime_get_mono_fast_ns();
+
+	ndm_record_latency(NDM_RX_SOCKET, flight->place, flight->since_ns,
+			   now_ns, flight->weight);
+	if (ndm_chain_wants_fate(flight, now_ns))
+		chain_read(flight, now_ns);
 }
 
 /* A task copies from @skb, which may be AF_UNIX or netlink data. */
 void ndm_packet_read(const struct sk_buff *skb)
 {
-	struct ndm_flight flight;
+	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
 
-	if (!ndm_tracker_visit((unsigned long)skb, is_not_received, NULL,
-			       &flight) || flight.state != NDM_RECEIVED)
+	if (!flight)
 		return;
-	if (is_same_packet(&flight, skb))
-		was_read(&flight);
+	/* A tap's reader copies an skb that is being transmitted. */
+	if (flight->state != NDM_RECEIVED) {
+		ndm_tracker_let_go(flight);
+		return;
+	}
+	if (is_same_packet(flight, skb))
+		was_read(flight);
 	else
-		ndm_flight_superseded(&flight);
+		ndm_flight_superseded(flight);
+	ndm_tracker_remove(flight);
 }
 
 /*
@@ -165,22 +192,28 @@ static bool consume_is_read(const struct sk_buff *skb)
 	return !irq_count() && !(current->flags & PF_KTHREAD) && skb->dev;
 }
 
+static noinline void chain_free(const struct ndm_flight *flight,
+				enum ndm_event_type how, unsigned long location)
+{
+	struct ndm_event fate = {
+		.time_ns = ktime_get_mono_fast_ns(),
+		.location = how == NDM_EV_KFREE ? location : 0,
+		.type = how,
+	};
+
+	ndm_chain_add_fate(flight, &fate);
+}
+
 void ndm_received_freed(const struct ndm_flight *flight,
 			const struct sk_buff *skb, enum ndm_event_type how,
 			unsigned long location)
 {
-	struct ndm_event fate = { .type = how };
-
-	if (!is_same_packet(flight, skb)) {
+	if (!is_same_packet(flight, skb))
 		ndm_flight_superseded(flight);
-	} else if (how == NDM_EV_CONSUME && consume_is_read(skb)) {
+	else if (how == NDM_EV_CONSUME && consume_is_read(skb))
 		was_read(flight);
-	} else {
-		fate.time_ns = ktime_get_mono_fast_ns();
-		if (how == NDM_EV_KFREE)
-			fate.location = location;
-		ndm_chain_add_fate(flight, &fate);
-	}
+	else
+		chain_free(flight, how, location);
 }
 
 void ndm_received_forwarded(const struct ndm_flight *flight,

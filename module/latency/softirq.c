@@ -36,15 +36,16 @@ void ndm_handler_entry(int irq)
 static void chain_handler(const struct ndm_latency_cpu *cpu, int irq,
 			  const char *name, u64 now_ns)
 {
+	struct ndm_chain *chain = cpu->next.chain;
 	struct ndm_event *event;
 
-	event = ndm_chain_add(cpu->next.chain, NDM_EV_IRQ_ENTRY,
-			      cpu->handler_ns);
+	chain->start_ns = min(chain->start_ns, cpu->handler_ns);
+	event = ndm_chain_add(chain, NDM_EV_IRQ_ENTRY, cpu->handler_ns);
 	if (event) {
 		event->value = irq;
 		strscpy(event->name, name ?: "", sizeof(event->name));
 	}
-	event = ndm_chain_add(cpu->next.chain, NDM_EV_IRQ_EXIT, now_ns);
+	event = ndm_chain_add(chain, NDM_EV_IRQ_EXIT, now_ns);
 	if (event)
 		event->value = irq;
 }
@@ -94,8 +95,7 @@ void ndm_round_raise(void)
 	if (!next->weight)
 		return;
 	next->mark_ns = ktime_get_mono_fast_ns();
-	next->chain = ndm_chain_open();
-	ndm_chain_add(next->chain, NDM_EV_SOFTIRQ_RAISE, next->mark_ns);
+	next->chain = ndm_chain_open(NDM_EV_SOFTIRQ_RAISE, next->mark_ns);
 }
 
 /*
@@ -119,12 +119,13 @@ void ndm_round_begin(void)
 
 	if (round->weight) {
 		now_ns = ktime_get_mono_fast_ns();
-		if (cpu->raised)
+		if (cpu->raised) {
 			ndm_record_latency(NDM_RX_SOFTIRQ, NDM_PLACE_NONE,
 					   round->mark_ns, now_ns, round->weight);
-		else
-			round->chain = ndm_chain_open();
-		ndm_chain_add(round->chain, NDM_EV_SOFTIRQ_ENTRY, now_ns);
+			ndm_chain_add(round->chain, NDM_EV_SOFTIRQ_ENTRY, now_ns);
+		} else {
+			round->chain = ndm_chain_open(NDM_EV_SOFTIRQ_ENTRY, now_ns);
+		}
 		round->mark_ns = now_ns;
 	}
 	cpu->raised = false;
@@ -166,7 +167,7 @@ void ndm_round_end(void)
 	local_irq_save(flags);
 	round = &this_cpu_ptr(ndm_latency_cpus)->running;
 	if (round->weight)
-		ndm_chain_close(round->chain, ktime_get_mono_fast_ns());
+		ndm_chain_close(round->chain, round->mark_ns);
 	round->weight = 0;
 	local_irq_restore(flags);
 }

@@ -38,7 +38,7 @@ void ndm_latency_arm(void)
 	WRITE_ONCE(ndm_latency_armed, true);
 }
 
-/* Before the first probe is detached. Leaves no sample under way. */
+/* Before the first probe is detached. */
 void ndm_latency_disarm(void)
 {
 	WRITE_ONCE(ndm_latency_armed, false);

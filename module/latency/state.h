@@ -7,6 +7,8 @@
 
 #define NDM_IRQ_SAMPLERS 8
 
+struct ndm_chain;
+
 /**
  * struct ndm_round - one run of the NET_RX softirq
  * @weight: the runs that it stands for, or 0 if it is not sampled
@@ -15,7 +17,7 @@
  */
 struct ndm_round {
 	u32 weight;
-	u32 chain;
+	struct ndm_chain *chain;
 	u64 mark_ns;
 };
 

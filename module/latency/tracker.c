@@ -1,130 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/sched.h>
-#include <linux/spinlock.h>
+#include <linux/irqflags.h>
 #include <linux/ktime.h>
 
 #include "core/alloc.h"
 #include "core/text.h"
 #include "latency/tracker.h"
 
-#define SETS			((u32)ARRAY_SIZE(ndm_tracker_fill))
+#define SETS			((u32)ARRAY_SIZE(ndm_tracker_use))
 #define EXPIRY_PERIOD_NS	(10ULL * NSEC_PER_SEC)
 
-struct tracker_set {
-	raw_spinlock_t lock;	/* guards the ways and this set's fill */
-	struct ndm_flight ways[NDM_TRACKER_WAYS];	/* the used ones first */
-};
-
-u8 ndm_tracker_fill[1 << NDM_TRACKER_SET_BITS];
+struct ndm_tracker_set *ndm_tracker_sets __read_mostly;
+union ndm_tracker_use ndm_tracker_use[1 << NDM_TRACKER_SET_BITS];
 atomic_t ndm_tracker_aliases;
-static struct tracker_set *sets;
-
-static struct ndm_flight *find_way(u32 set, unsigned long key)
-{
-	struct ndm_flight *way = sets[set].ways;
-	struct ndm_flight *end = way + ndm_tracker_fill[set];
-
-	for (; way < end; way++)
-		if (way->key == key)
-			return way;
-	return NULL;
-}
-
-static void remove_way(u32 set, struct ndm_flight *way)
-{
-	u8 fill = ndm_tracker_fill[set] - 1;
-
-	if (way->key & 1)
-		atomic_dec(&ndm_tracker_aliases);
-	if (way != &sets[set].ways[fill])
-		*way = sets[set].ways[fill];
-	WRITE_ONCE(ndm_tracker_fill[set], fill);
-}
 
 /**
- * ndm_tracker_put() - start to follow a packet
- * @flight: the packet; the tracker keeps a copy
+ * ndm_tracker_move() - give a held packet another key
+ * @flight: the packet
+ * @key: the new key
  *
- * Context: interrupts off.
- * Return: false if its set is full or holds that key already.
+ * Return: its new entry, held. NULL, with @flight still held, if there is no
+ * room or the key is taken.
  */
-bool ndm_tracker_put(const struct ndm_flight *flight)
+struct ndm_flight *ndm_tracker_move(struct ndm_flight *flight, unsigned long key)
 {
-	u32 set = ndm_tracker_set(flight->key);
-	bool room;
-	u8 fill;
+	struct ndm_flight *moved;
+	u8 way;
 
-	raw_spin_lock(&sets[set].lock);
-	fill = ndm_tracker_fill[set];
-	room = fill < NDM_TRACKER_WAYS && !find_way(set, flight->key);
-	if (room) {
-		sets[set].ways[fill] = *flight;
-		WRITE_ONCE(ndm_tracker_fill[set], fill + 1);
-		if (flight->key & 1)
-			atomic_inc(&ndm_tracker_aliases);
-	}
-	raw_spin_unlock(&sets[set].lock);
-	return room;
+	moved = ndm_tracker_peek(key) ? NULL : ndm_tracker_add(key);
+	if (!moved)
+		return NULL;
+	way = moved->way;
+	*moved = *flight;
+	moved->key = key;
+	moved->way = way;
+	ndm_tracker_remove(flight);
+	return moved;
 }
 
-/**
- * ndm_tracker_visit() - find a packet, and change it or take it out
- * @key: its key
- * @stays: runs under the set's lock, may change all but the key, and says
- *	whether the packet stays. NULL takes it out.
- * @arg: for @stays
- * @copy: gets the packet as @stays left it
- *
- * Context: interrupts off.
- * Return: whether it was there.
- */
-bool ndm_tracker_visit(unsigned long key, ndm_visitor stays, void *arg,
-		       struct ndm_flight *copy)
+/* Only old entries are held, or the events of new ones could miss them. */
+static void sweep_way(struct ndm_tracker_set *set, int way, u64 before_ns,
+		      bool count)
 {
-	u32 set = ndm_tracker_set(key);
-	struct ndm_flight *way;
+	unsigned long key = READ_ONCE(set->keys[way]);
+	struct ndm_flight *flight;
 
-	/* Whatever passed the skb to this CPU also ordered its put before us. */
-	if (!READ_ONCE(ndm_tracker_fill[set]))
-		return false;
+	if (!key || key == NDM_TRACKER_HELD ||
+	    data_race(set->ways[way].since_ns) >= before_ns) /* rechecked */
+		return;
 
-	raw_spin_lock(&sets[set].lock);
-	way = find_way(set, key);
-	if (way) {
-		bool keep = stays && stays(way, arg);
-
-		*copy = *way;
-		if (!keep)
-			remove_way(set, way);
-	}
-	raw_spin_unlock(&sets[set].lock);
-	return way;
-}
-
-static void sweep_set(u32 set, u64 before_ns, bool count)
-{
-	int way;
-
-	raw_spin_lock_irq(&sets[set].lock);
-	for (way = ndm_tracker_fill[set] - 1; way >= 0; way--) {
-		struct ndm_flight *flight = &sets[set].ways[way];
-
-		if (flight->since_ns >= before_ns)
-			continue;
+	local_irq_disable();
+	flight = ndm_tracker_hold(key);
+	if (flight && flight->since_ns >= before_ns) {
+		ndm_tracker_let_go(flight);
+	} else if (flight) {
 		if (count)
 			ndm_flight_give_up(flight, NDM_LOST_TRACKER_EXPIRED);
-		remove_way(set, flight);
+		ndm_tracker_remove(flight);
 	}
-	raw_spin_unlock_irq(&sets[set].lock);
+	local_irq_enable();
 }
 
 static void sweep(u64 before_ns, bool count)
 {
-	u32 set;
+	u32 set, way;
 
 	for (set = 0; set < SETS; set++)
-		if (READ_ONCE(ndm_tracker_fill[set]))
-			sweep_set(set, before_ns, count);
+		for (way = 0; way < NDM_TRACKER_WAYS; way++)
+			if (READ_ONCE(ndm_tracker_use[set].ways[way]))
+				sweep_way(&ndm_tracker_sets[set], way, before_ns,
+					  count);
 }
 
 /* Give up the packets that are older than NDM_TRACKER_MAX_AGE_NS. */
@@ -155,7 +99,7 @@ static void tracker_status(struct ndm_text *text)
 	u32 set, used = 0;
 
 	for (set = 0; set < SETS; set++)
-		used += READ_ONCE(ndm_tracker_fill[set]);
+		used += hweight64(data_race(ndm_tracker_use[set].any)); /* a gauge */
 	ndm_text_add(text, "tracker_size: %u\ntracker_used: %u\n",
 		     SETS * NDM_TRACKER_WAYS, used);
 	ndm_text_add(text, "tracker_silent_frees: %llu\n",
@@ -164,20 +108,21 @@ static void tracker_status(struct ndm_text *text)
 
 static int tracker_init(void)
 {
-	u32 set;
+	u32 set, way;
 
-	sets = ndm_alloc(SETS * sizeof(*sets));
-	if (!sets)
+	ndm_tracker_sets = ndm_alloc(SETS * sizeof(*ndm_tracker_sets));
+	if (!ndm_tracker_sets)
 		return -ENOMEM;
 	for (set = 0; set < SETS; set++)
-		raw_spin_lock_init(&sets[set].lock);
+		for (way = 0; way < NDM_TRACKER_WAYS; way++)
+			ndm_tracker_sets[set].ways[way].way = way;
 	return 0;
 }
 
 static void tracker_exit(void)
 {
 	ndm_tracker_clear();
-	ndm_free(sets, SETS * sizeof(*sets));
+	ndm_free(ndm_tracker_sets, SETS * sizeof(*ndm_tracker_sets));
 }
 
 const struct ndm_part ndm_tracker_part = {

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The tracker holds the sampled packets between one event and the next, which
- * may come on another CPU. It is a fixed set-associative table with a lock for
- * each set. A packet that is not sampled reads one byte of it and writes none.
+ * may come on another CPU. It is a fixed set-associative table. A packet that
+ * is not sampled reads one word of it and writes none.
+ *
+ * There is no lock. An skb has one owner at a time, so an event takes hold of
+ * its entry by swapping the key out, and nobody waits: the rare event that
+ * finds its entry held misses it, like a silent free.
  *
  * A full set refuses the newcomer. To evict instead would lose the packets that
  * wait longest, which are the ones that we are looking for.
@@ -11,6 +15,7 @@
 #define NDM_LATENCY_TRACKER_H
 
 #include <linux/atomic.h>
+#include <linux/cache.h>
 #include <linux/hash.h>
 #include <linux/time64.h>
 
@@ -18,6 +23,8 @@
 
 #define NDM_TRACKER_SET_BITS	10
 #define NDM_TRACKER_WAYS	6
+/* Neither an address nor an alias. */
+#define NDM_TRACKER_HELD	2UL
 #define NDM_TRACKER_MAX_AGE_NS	(180ULL * NSEC_PER_SEC)
 
 /* The last event seen, which says which ones may come next. */
@@ -45,6 +52,7 @@ enum ndm_flight_state {
  * @stamp_at: receive: where @stamp lies, from @head; 0 for nowhere
  * @stamp: receive: two bytes that differ between packets
  * @state: an enum ndm_flight_state
+ * @way: its place in its set
  * @number: receive: its number in the chain
  * @fragment: receive: reassembly may give it another head
  * @completes: transmit: its device frees it when done
@@ -54,7 +62,10 @@ struct ndm_flight {
 	const void *head;
 	const void *dev;
 	u64 since_ns;
-	u64 started_ns;
+	union {
+		u64 started_ns;
+		u16 stamp;
+	};
 	u32 weight;
 	u32 place;
 	u32 len;
@@ -64,16 +75,30 @@ struct ndm_flight {
 		u16 started_cpu;
 		u16 stamp_at;
 	};
-	u16 stamp;
 	u8 state;
-	u8 number : 6;
-	u8 fragment : 1;
-	u8 completes : 1;
+	u8 way;
+	u8 number;
+	union {
+		bool fragment;
+		bool completes;
+	};
+};
+
+/* What a search reads: one cache line. A key is 0 for a free way. */
+struct ndm_tracker_set {
+	unsigned long keys[NDM_TRACKER_WAYS];
+	struct ndm_flight ways[NDM_TRACKER_WAYS] ____cacheline_aligned;
+};
+
+/* A byte for each way in use, so that its holder can change it alone. */
+union ndm_tracker_use {
+	u8 ways[sizeof(u64)];
+	u64 any;
 };
 
 extern const struct ndm_part ndm_tracker_part;
-/* How many ways of each set are in use; written under that set's lock. */
-extern u8 ndm_tracker_fill[1 << NDM_TRACKER_SET_BITS];
+extern struct ndm_tracker_set *ndm_tracker_sets;
+extern union ndm_tracker_use ndm_tracker_use[1 << NDM_TRACKER_SET_BITS];
 extern atomic_t ndm_tracker_aliases;
 
 static __always_inline u32 ndm_tracker_set(unsigned long key)
@@ -87,8 +112,8 @@ static __always_inline bool ndm_tracker_may_hold(const void *skb)
 {
 	u32 set = ndm_tracker_set((unsigned long)skb);
 
-	/* A stale count only costs a look; READ_ONCE() costs an instruction. */
-	return unlikely(data_race(ndm_tracker_fill[set]));
+	/* A stale value only costs a look; READ_ONCE() costs an instruction. */
+	return unlikely(data_race(ndm_tracker_use[set].any));
 }
 
 static __always_inline bool ndm_tracker_has_aliases(void)
@@ -96,16 +121,81 @@ static __always_inline bool ndm_tracker_has_aliases(void)
 	return unlikely(atomic_read(&ndm_tracker_aliases));
 }
 
-typedef bool (*ndm_visitor)(struct ndm_flight *flight, void *arg);
-
-bool ndm_tracker_put(const struct ndm_flight *flight);
-bool ndm_tracker_visit(unsigned long key, ndm_visitor stays, void *arg,
-		       struct ndm_flight *copy);
-
-static inline bool ndm_tracker_take(unsigned long key, struct ndm_flight *copy)
+/* Find a packet without holding it: its fields may change at any time. */
+static __always_inline struct ndm_flight *ndm_tracker_peek(unsigned long key)
 {
-	return ndm_tracker_visit(key, NULL, NULL, copy);
+	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_set(key)];
+	int way;
+
+	/* Whatever passed the skb to this CPU also ordered its entry before us. */
+	if (!ndm_tracker_may_hold((void *)key))
+		return NULL;
+	for (way = 0; way < NDM_TRACKER_WAYS; way++)
+		if (READ_ONCE(set->keys[way]) == key)
+			return &set->ways[way];
+	return NULL;
 }
+
+/**
+ * ndm_tracker_hold() - find a packet, and keep others from it
+ * @key: its key
+ *
+ * Context: interrupts off, until ndm_tracker_let_go() or ndm_tracker_remove().
+ * Return: the packet, or NULL.
+ */
+static __always_inline struct ndm_flight *ndm_tracker_hold(unsigned long key)
+{
+	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_set(key)];
+	int way;
+
+	if (!ndm_tracker_may_hold((void *)key))
+		return NULL;
+	for (way = 0; way < NDM_TRACKER_WAYS; way++)
+		if (READ_ONCE(set->keys[way]) == key &&
+		    cmpxchg(&set->keys[way], key, NDM_TRACKER_HELD) == key)
+			return &set->ways[way];
+	return NULL;
+}
+
+/* Like ndm_tracker_hold(), for a new entry. Return NULL if its set is full. */
+static __always_inline struct ndm_flight *ndm_tracker_add(unsigned long key)
+{
+	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_set(key)];
+	int way;
+
+	for (way = 0; way < NDM_TRACKER_WAYS; way++) {
+		if (READ_ONCE(set->keys[way]) ||
+		    cmpxchg(&set->keys[way], 0, NDM_TRACKER_HELD))
+			continue;
+		WRITE_ONCE(ndm_tracker_use[ndm_tracker_set(key)].ways[way], 1);
+		if (key & 1)
+			atomic_inc(&ndm_tracker_aliases);
+		set->ways[way].key = key;
+		return &set->ways[way];
+	}
+	return NULL;
+}
+
+static __always_inline void ndm_tracker_let_go(struct ndm_flight *flight)
+{
+	u32 set = ndm_tracker_set(flight->key);
+
+	/* Pairs with the cmpxchg() of the next holder. */
+	smp_store_release(&ndm_tracker_sets[set].keys[flight->way], flight->key);
+}
+
+static __always_inline void ndm_tracker_remove(struct ndm_flight *flight)
+{
+	u32 set = ndm_tracker_set(flight->key);
+
+	if (flight->key & 1)
+		atomic_dec(&ndm_tracker_aliases);
+	WRITE_ONCE(ndm_tracker_use[set].ways[flight->way], 0);
+	/* Pairs with the cmpxchg() of the next to add. */
+	smp_store_release(&ndm_tracker_sets[set].keys[flight->way], 0);
+}
+
+struct ndm_flight *ndm_tracker_move(struct ndm_flight *flight, unsigned long key);
 
 /*
  * Count a packet whose next event never came. For a received one that is no

@@ -8,32 +8,32 @@
 #include "latency/flight.h"
 #include "latency/histogram.h"
 
-struct attempt {
-	const struct sk_buff *skb;
-	const struct net_device *dev;
-	int rc;
-	bool matched;
-};
-
 struct ndm_pick ndm_packet_queued(const struct sk_buff *skb)
 {
 	u32 weight = ndm_latency_pick(&this_cpu_ptr(ndm_latency_cpus)->transmit);
-	struct ndm_flight flight;
+	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
+	const struct ndm_place *place;
 
-	if (ndm_tracker_take((unsigned long)skb, &flight)) {
-		if (flight.state == NDM_RECEIVED)
-			ndm_received_forwarded(&flight, skb);
-		else
-			ndm_flight_superseded(&flight);
-	}
-	if (!weight)
+	if (flight && flight->state == NDM_RECEIVED)
+		ndm_received_forwarded(flight, skb);
+	else if (flight)
+		ndm_flight_superseded(flight);
+	if (!weight) {
+		if (flight)
+			ndm_tracker_remove(flight);
 		return (struct ndm_pick){};
+	}
 
-	ndm_flight_begin(&flight, skb, NDM_QUEUED, weight,
-			 ktime_get_mono_fast_ns());
-	flight.chain = ndm_chain_number_alone();
-	ndm_flight_follow(&flight);
-	return (struct ndm_pick){ .weight = weight, .place = flight.place };
+	place = ndm_place_at(skb->dev);
+	flight = ndm_flight_begin(flight, skb, place, weight,
+				  ktime_get_mono_fast_ns());
+	if (flight) {
+		flight->state = NDM_QUEUED;
+		flight->completes = place && !place->hands_over;
+		flight->chain = ndm_chain_number_alone();
+		ndm_tracker_let_go(flight);
+	}
+	return (struct ndm_pick){ .weight = weight, .place = ndm_place_id(place) };
 }
 
 /*
@@ -57,61 +57,78 @@ static unsigned long alias_of(const struct sk_buff *skb)
 		     (unsigned long)skb->dev) | 1;
 }
 
+/* Return the held entry under its new key, or NULL with the packet given up. */
+static struct ndm_flight *follow_as(struct ndm_flight *flight, unsigned long key)
+{
+	struct ndm_flight *moved = key ? ndm_tracker_move(flight, key) : NULL;
+
+	if (!moved) {
+		ndm_flight_give_up(flight, NDM_LOST_SEGMENTED);
+		ndm_tracker_remove(flight);
+	}
+	return moved;
+}
+
 static void follow_segments(struct ndm_flight *flight, const struct sk_buff *skb)
 {
 	bool tcp = skb_shinfo(skb)->gso_type & (SKB_GSO_TCPV4 | SKB_GSO_TCPV6);
 
-	flight->key = tcp && !skb->encapsulation ? alias_of(skb) : 0;
-	if (!flight->key || !ndm_tracker_put(flight))
-		ndm_flight_give_up(flight, NDM_LOST_SEGMENTED);
+	flight = follow_as(flight, tcp && !skb->encapsulation ? alias_of(skb) : 0);
+	if (flight)
+		ndm_tracker_let_go(flight);
 }
 
-static bool take_alias(const struct sk_buff *skb, struct ndm_flight *flight)
+static struct ndm_flight *hold_alias(const struct sk_buff *skb)
 {
 	unsigned long alias = alias_of(skb);
 
-	return alias && ndm_tracker_take(alias, flight);
+	return alias ? ndm_tracker_hold(alias) : NULL;
 }
 
 /* Or its retransmission would end the wait. */
 void ndm_transmit_segment_dropped(const struct sk_buff *skb)
 {
-	struct ndm_flight flight;
+	struct ndm_flight *flight = hold_alias(skb);
 
-	take_alias(skb, &flight);
+	if (flight)
+		ndm_tracker_remove(flight);
 }
 
-static bool start(struct ndm_flight *flight, void *arg)
+static void start(struct ndm_flight *flight, const struct sk_buff *skb)
 {
-	struct attempt *attempt = arg;
+	flight->state = NDM_STARTED;
+	flight->head = skb->head;
+	flight->started_ns = ktime_get_mono_fast_ns();
+	flight->started_cpu = smp_processor_id();
+	ndm_tracker_let_go(flight);
+}
 
-	attempt->matched = flight->state == NDM_QUEUED &&
-			   flight->dev == attempt->dev;
-	if (attempt->matched) {
-		flight->state = NDM_STARTED;
-		flight->head = attempt->skb->head;
-		flight->started_ns = ktime_get_mono_fast_ns();
-		flight->started_cpu = smp_processor_id();
+/* @skb was never queued, so it is a segment. @stale is its address's entry. */
+static noinline void start_segment(struct ndm_flight *stale,
+				   const struct sk_buff *skb)
+{
+	struct ndm_flight *flight;
+
+	if (stale) {
+		ndm_flight_superseded(stale);
+		ndm_tracker_remove(stale);
 	}
-	return attempt->matched;
+	flight = ndm_tracker_has_aliases() ? hold_alias(skb) : NULL;
+	if (flight)
+		flight = follow_as(flight, (unsigned long)skb);
+	if (flight)
+		start(flight, skb);
 }
 
 /* The driver is about to get @skb, and may free it at once on any CPU. */
 void ndm_packet_started(const struct sk_buff *skb, const struct net_device *dev)
 {
-	struct attempt attempt = { .skb = skb, .dev = dev };
-	struct ndm_flight flight;
+	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
 
-	if (ndm_tracker_visit((unsigned long)skb, start, &attempt, &flight) &&
-	    !attempt.matched)
-		ndm_flight_superseded(&flight);
-
-	if (attempt.matched || !ndm_tracker_has_aliases() ||
-	    !take_alias(skb, &flight))
-		return;
-	flight.key = (unsigned long)skb;
-	if (!start(&flight, &attempt) || !ndm_tracker_put(&flight))
-		ndm_flight_give_up(&flight, NDM_LOST_SEGMENTED);
+	if (flight && flight->state == NDM_QUEUED && flight->dev == dev)
+		start(flight, skb);
+	else
+		start_segment(flight, skb);
 }
 
 void ndm_transmit_accepted(const struct ndm_flight *flight)
@@ -122,28 +139,39 @@ void ndm_transmit_accepted(const struct ndm_flight *flight)
 }
 
 /* By now the address may be another packet's, or a lower device's. */
-static bool finish(struct ndm_flight *flight, void *arg)
+static bool awaits_return(const struct ndm_flight *flight,
+			  const struct net_device *dev)
 {
-	struct attempt *attempt = arg;
-
-	if (flight->state != NDM_STARTED || flight->dev != attempt->dev ||
-	    flight->started_cpu != smp_processor_id())
-		return true;
-
-	attempt->matched = dev_xmit_complete(attempt->rc);
-	flight->state = attempt->matched ? NDM_SENT : NDM_QUEUED;
-	return !attempt->matched || flight->completes;
+	return flight->state == NDM_STARTED && flight->dev == dev &&
+	       flight->started_cpu == smp_processor_id();
 }
 
 /* The driver has returned @rc. @skb is only an address by now. */
 void ndm_packet_returned(const void *skb, const struct net_device *dev, int rc)
 {
-	struct attempt attempt = { .dev = dev, .rc = rc };
-	struct ndm_flight flight;
+	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
+	struct ndm_flight accepted;
 
-	if (ndm_tracker_visit((unsigned long)skb, finish, &attempt, &flight) &&
-	    attempt.matched)
-		ndm_transmit_accepted(&flight);
+	if (!flight)
+		return;
+	if (!awaits_return(flight, dev)) {
+		ndm_tracker_let_go(flight);
+		return;
+	}
+	if (!dev_xmit_complete(rc)) {
+		flight->state = NDM_QUEUED;
+		ndm_tracker_let_go(flight);
+		return;
+	}
+
+	/* Another CPU may be about to free it, so hold it only for a moment. */
+	flight->state = NDM_SENT;
+	accepted = *flight;
+	if (flight->completes)
+		ndm_tracker_let_go(flight);
+	else
+		ndm_tracker_remove(flight);
+	ndm_transmit_accepted(&accepted);
 }
 
 static void completed(const struct ndm_flight *flight, enum ndm_event_type how)
@@ -155,14 +183,16 @@ static void completed(const struct ndm_flight *flight, enum ndm_event_type how)
 	ndm_chain_transmitted(flight, how, now_ns);
 }
 
+/* Takes @flight over from its holder. */
 void ndm_transmit_freed(struct ndm_flight *flight, const struct sk_buff *skb,
 			enum ndm_event_type how, unsigned long location)
 {
 	switch (flight->state) {
 	case NDM_QUEUED:
-		if (how == NDM_EV_CONSUME && skb_is_gso(skb))
-			follow_segments(flight, skb);
-		break;
+		if (how != NDM_EV_CONSUME || !skb_is_gso(skb))
+			break;
+		follow_segments(flight, skb);
+		return;
 	case NDM_STARTED:
 		ndm_transmit_accepted(flight);
 		if (flight->completes)
@@ -177,4 +207,5 @@ void ndm_transmit_freed(struct ndm_flight *flight, const struct sk_buff *skb,
 			completed(flight, how);
 		break;
 	}
+	ndm_tracker_remove(flight);
 }

@@ -26,6 +26,8 @@ struct buffer_count {
 	u64 remote;
 };
 
+static DEFINE_PER_CPU(u32, last_segment);
+
 static void add_numa(void *to, const void *from)
 {
 	const struct ndm_numa_row *more = from;
@@ -55,64 +57,109 @@ static void merge_buffers(const void *data)
 
 	ndm_buffer_sums_add(&range->sums[count->key.numa.event], &count->sums);
 	add_numa(ndm_ledger_get(&ndm_numa, &count->key.numa), &more);
+	ndm_count(NDM_MEMORY_SAMPLES, more.samples);
 }
 
 static struct ndm_buffer buffer __read_mostly =
 	NDM_BUFFER(struct buffer_count, merge_buffers, NULL);
 
-static noinline struct buffer_count *new_row(struct buffer_key key)
+static noinline struct buffer_count *new_row(u64 word, u64 range)
 {
+	struct buffer_key key = { .word = word, .range = range };
 	struct buffer_count *row;
 
 	row = ndm_buffer_get(&buffer, (u64 *)&key, NDM_PRIORITY_NORMAL);
-	if (row)
-		return row;
-	key.numa.place = NDM_PLACE_MANY;
-	return ndm_buffer_get(&buffer, (u64 *)&key, NDM_PRIORITY_RESERVE);
+	if (!row) {
+		key.numa.place = NDM_PLACE_MANY;
+		row = ndm_buffer_get(&buffer, (u64 *)&key, NDM_PRIORITY_RESERVE);
+	}
+	if (!row) {
+		ndm_count(NDM_MEMORY_SAMPLES, 1);
+		ndm_count(NDM_LOST_MEMORY_ROWS, 1);
+	}
+	return row;
+}
+
+/* A CPU's buffers mostly lie in one range, so try the last one first. */
+static __always_inline u32 range_of(u64 address)
+{
+	const struct ndm_iomem *map = rcu_dereference_sched(ndm_map);
+	u32 segment = __this_cpu_read(last_segment);
+
+	if (unlikely(!ndm_segment_holds(map, segment, address))) {
+		segment = ndm_iomem_segment(map, address);
+		__this_cpu_write(last_segment, segment);
+	}
+	return map->segments[segment].range;
 }
 
 /* @page is NULL for memory that has no physical address. */
-static void count_buffer(struct ndm_numa_key numa, u32 weight,
-			 const struct page *page, u32 offset, u32 len)
+static __always_inline void count_buffer(struct ndm_numa_key numa, u32 weight,
+					 const struct page *page, u32 offset,
+					 u32 len)
 {
 	struct buffer_key key = { .numa = numa, .range = NDM_ROOT_RANGE };
 	struct buffer_count *row;
+	bool remote = false;
 
-	if (page) {
+	if (likely(page)) {
 		key.numa.node = page_to_nid(page);
 		key.numa.zone = page_zonenum(page);
-		key.range = ndm_iomem_find(rcu_dereference_sched(ndm_map),
-					   PFN_PHYS(page_to_pfn(page)) + offset);
+		key.range = range_of(PFN_PHYS(page_to_pfn(page)) + offset);
+		remote = key.numa.node != numa_node_id();
 	}
 
-	ndm_count(NDM_MEMORY_SAMPLES, 1);
-	row = ndm_buffer_peek(&buffer, key.word, key.range, 2) ?: new_row(key);
-	if (unlikely(!row)) {
-		ndm_count(NDM_LOST_MEMORY_ROWS, 1);
+	row = ndm_buffer_peek(&buffer, key.word, key.range, 2) ?:
+	      new_row(key.word, key.range);
+	if (unlikely(!row))
 		return;
-	}
 	row->sums.estimate += weight;
 	row->sums.samples++;
 	row->sums.bytes += (u64)len * weight;
-	if (page && key.numa.node != numa_node_id())
+	if (remote)
 		row->remote += weight;
 }
 
-static void count_skb(struct ndm_numa_key numa, u32 weight,
-		      const struct sk_buff *skb)
+/*
+ * The kernel frees a head as slab or page memory, so it lies in the linear map,
+ * unless it is one of netlink's larger ones.
+ */
+static __always_inline void count_head(struct ndm_numa_key numa, u32 weight,
+				       const struct sk_buff *skb)
+{
+	const void *head = skb->head;
+
+	count_buffer(numa, weight, is_vmalloc_addr(head) ? NULL : virt_to_page(head),
+		     offset_in_page(head), skb_headlen(skb));
+}
+
+static void count_frags(struct ndm_numa_key numa, u32 weight,
+			const struct sk_buff *skb)
 {
 	const struct skb_shared_info *shared = skb_shinfo(skb);
 	u32 i, frags = min_t(u32, shared->nr_frags, MAX_SKB_FRAGS);
 
-	/* Netlink's larger heads are vmalloc memory. */
-	count_buffer(numa, weight,
-		     virt_addr_valid(skb->head) ? virt_to_page(skb->head) : NULL,
-		     offset_in_page(skb->head), skb_headlen(skb));
 	for (i = 0; i < frags; i++) {
 		const skb_frag_t *frag = &shared->frags[i];
 
 		count_buffer(numa, weight, skb_frag_page(frag),
 			     skb_frag_off(frag), skb_frag_size(frag));
+	}
+}
+
+static noinline void count_beyond_head(struct ndm_numa_key numa, u32 weight,
+				       const struct sk_buff *skb)
+{
+	int left = MAX_CHAINED;
+
+	count_frags(numa, weight, skb);
+
+	/* Each skb chained to a dropped one gets a kfree_skb of its own. */
+	if (numa.event == NDM_MEMORY_DROP)
+		return;
+	for (skb = skb_shinfo(skb)->frag_list; skb && left--; skb = skb->next) {
+		count_head(numa, weight, skb);
+		count_frags(numa, weight, skb);
 	}
 }
 
@@ -133,17 +180,10 @@ void ndm_sample_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
 		.node = NDM_NO_NODE,
 		.event = event,
 	};
-	const struct sk_buff *chained;
-	int left = MAX_CHAINED;
 
-	count_skb(numa, weight, skb);
-
-	/* Each skb chained to a dropped one gets a kfree_skb of its own. */
-	if (event == NDM_MEMORY_DROP)
-		return;
-	for (chained = skb_shinfo(skb)->frag_list; chained && left--;
-	     chained = chained->next)
-		count_skb(numa, weight, chained);
+	count_head(numa, weight, skb);
+	if (skb_is_nonlinear(skb))
+		count_beyond_head(numa, weight, skb);
 }
 
 static void buffers_collect(void)

@@ -6,26 +6,27 @@
 
 static bool put(unsigned long key, u64 since_ns, enum ndm_flight_state state)
 {
-	struct ndm_flight flight = {
-		.key = key, .since_ns = since_ns, .weight = 1, .state = state,
-	};
-	bool done;
+	struct ndm_flight *flight;
 
-	local_irq_disable();
-	done = ndm_tracker_put(&flight);
-	local_irq_enable();
-	return done;
+	flight = ndm_tracker_peek(key) ? NULL : ndm_tracker_add(key);
+	if (!flight)
+		return false;
+	flight->since_ns = since_ns;
+	flight->weight = 1;
+	flight->state = state;
+	ndm_tracker_let_go(flight);
+	return true;
 }
 
 /* The packet's time, or 0 if it was not there. */
 static u64 take(unsigned long key)
 {
-	struct ndm_flight flight = {};
+	struct ndm_flight *flight = ndm_tracker_hold(key);
+	u64 since_ns = flight ? flight->since_ns : 0;
 
-	local_irq_disable();
-	ndm_tracker_take(key, &flight);
-	local_irq_enable();
-	return flight.since_ns;
+	if (flight)
+		ndm_tracker_remove(flight);
+	return since_ns;
 }
 
 static void agrees_with_a_model(struct kunit *test)
@@ -94,10 +95,31 @@ static void aliases_are_known_while_they_last(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, ndm_tracker_has_aliases());
 }
 
+static void a_held_packet_is_left_alone_and_can_move(struct kunit *test)
+{
+	struct ndm_flight *flight;
+
+	ndm_test_use(test, &ndm_tracker_part);
+	put(256, 7, NDM_QUEUED);
+	put(513, 9, NDM_QUEUED);
+	flight = ndm_tracker_hold(256);
+	KUNIT_ASSERT_TRUE(test, flight);
+	EXPECT_NUMBER(test, take(256), 0);
+
+	KUNIT_EXPECT_FALSE(test, ndm_tracker_move(flight, 513));
+	flight = ndm_tracker_move(flight, 257);
+	KUNIT_ASSERT_TRUE(test, flight);
+	ndm_tracker_let_go(flight);
+	EXPECT_NUMBER(test, take(256), 0);
+	EXPECT_NUMBER(test, take(257), 7);
+	EXPECT_NUMBER(test, take(513), 9);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(agrees_with_a_model),
 	KUNIT_CASE(only_the_old_expire_and_are_counted),
 	KUNIT_CASE(aliases_are_known_while_they_last),
+	KUNIT_CASE(a_held_packet_is_left_alone_and_can_move),
 	{}
 };
 
