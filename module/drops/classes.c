@@ -50,8 +50,8 @@ static const struct rule {
 	{ NDM_NOISE, ANY, "tcp_disconnect" },
 	{ NDM_NOISE, ANY, "tcp_v6_reqsk_destructor" },
 	{ NDM_NOISE, ANY, "inet_sock_destruct" },
-	{ NDM_NOISE, VAGUE, "tcp_v4_rcv", CLOSING },
-	{ NDM_NOISE, VAGUE, "tcp_v6_rcv", CLOSING },
+	{ NDM_NOISE, VAGUE, "tcp_v4_rcv", CLOSING | VERIFIED },
+	{ NDM_NOISE, VAGUE, "tcp_v6_rcv", CLOSING | VERIFIED },
 
 	/* Duplicates, keepalives and other segments that TCP has dealt with. */
 	{ NDM_NOISE, "TCP_OLD_DATA", ANY },
@@ -110,9 +110,11 @@ static const struct rule {
 	{ NDM_POLICY, "OVS_DROP_EXPLICIT", ANY },
 	{ NDM_POLICY, "OVS_DROP_METER", ANY },
 	{ NDM_POLICY, "IPV6DISABLED", "ip6_output" },
+	{ NDM_POLICY, VAGUE, "ip6_output" },
 	{ NDM_POLICY, VAGUE, "nf_hook_slow" },
 	{ NDM_POLICY, VAGUE, "nf_hook_bridge_pre" },
 	{ NDM_POLICY, VAGUE, "netif_receive_generic_xdp" },
+	{ NDM_POLICY, VAGUE, "do_xdp_generic" },
 	{ NDM_POLICY, VAGUE, "dst_discard*" },
 	{ NDM_POLICY, VAGUE, "br_allowed_ingress" },
 	{ NDM_POLICY, VAGUE, "__allowed_ingress" },

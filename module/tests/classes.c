@@ -25,7 +25,8 @@ static const struct example {
 	{ "loss", "OVS_DROP_EXPLICIT_WITH_ERROR", "do_execute_actions" },
 
 	/* Where a harmless free and a real loss share reason and location. */
-	{ "noise", "NOT_SPECIFIED", "tcp_v4_rcv", CLOSING | EMPTY },
+	{ "noise", "NOT_SPECIFIED", "tcp_v4_rcv", CLOSING | VERIFIED },
+	{ "loss", "-", "tcp_v4_rcv", CLOSING | EMPTY },
 	{ "loss", "NOT_SPECIFIED", "tcp_v4_rcv", EMPTY | VERIFIED },
 	{ "stray", "-", "tcp_v4_rcv", SYN | VERIFIED },
 	{ "loss", "-", "tcp_v4_rcv", SYN },
