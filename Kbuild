@@ -18,8 +18,8 @@ netdropmon-y := $(addprefix module/, \
 ndm_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y := -I$(src)/module -I$(obj)/module -DNDM_VERSION='"$(ndm_version)"'
 
-# Nothing is gained by tracing a tracer, and each probe saves an instruction.
-CFLAGS_REMOVE_module/probes.o := $(CC_FLAGS_FTRACE)
+# As in kernel/trace: a tracer is not traced, which saves a nop in each call.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
 # The compile tests run again whenever the kernel or the compiler changes.
 ndm_features := module/compat/features.h

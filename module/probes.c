@@ -113,17 +113,15 @@ static void probe_netif_rx(void *data, struct sk_buff *skb)
 		packet_backlogged(skb);
 }
 
-static noinline void packet_seen(const struct sk_buff *skb,
-				 enum ndm_memory_event event)
+static noinline void packet_received(const struct sk_buff *skb)
 {
 	struct ndm_pick pick;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	pick = event == NDM_MEMORY_RX ? ndm_packet_received(skb) :
-					ndm_packet_queued(skb);
+	pick = ndm_packet_received(skb);
 	if (pick.weight)
-		ndm_sample_buffers(event, skb, pick.place, pick.weight);
+		ndm_sample_buffers(NDM_MEMORY_RX, skb, pick.place, pick.weight);
 	local_irq_restore(flags);
 }
 
@@ -131,14 +129,26 @@ static void probe_netif_receive_skb(void *data, struct sk_buff *skb)
 {
 	check_trace_callback_type_netif_receive_skb(probe_netif_receive_skb);
 	if (!ndm_receive_passes(skb))
-		packet_seen(skb, NDM_MEMORY_RX);
+		packet_received(skb);
+}
+
+static noinline void packet_queued(const struct sk_buff *skb)
+{
+	struct ndm_pick pick;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	pick = ndm_packet_queued(skb);
+	if (pick.weight)
+		ndm_sample_buffers(NDM_MEMORY_TX, skb, pick.place, pick.weight);
+	local_irq_restore(flags);
 }
 
 static void probe_net_dev_queue(void *data, struct sk_buff *skb)
 {
 	check_trace_callback_type_net_dev_queue(probe_net_dev_queue);
 	if (!ndm_queue_passes(skb))
-		packet_seen(skb, NDM_MEMORY_TX);
+		packet_queued(skb);
 }
 
 static noinline void packet_started(const struct sk_buff *skb,

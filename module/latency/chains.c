@@ -12,11 +12,11 @@ static u64 chain_id(unsigned int cpu, u32 number, bool alone)
 	return ((u64)number * nr_cpu_ids + cpu) * 2 + alone;
 }
 
-static struct ndm_event *append(struct ndm_chain *chain,
-				enum ndm_event_type type, u64 time_ns)
+static __always_inline struct ndm_event *append(struct ndm_chain *chain,
+						enum ndm_event_type type,
+						u64 time_ns)
 {
-	return ndm_event_set(&chain->events[chain->count++], type, time_ns,
-			     smp_processor_id());
+	return ndm_event_set(chain->next++, type, time_ns, smp_processor_id());
 }
 
 /* Start a chain on this CPU, in place of its oldest. */
@@ -25,15 +25,16 @@ struct ndm_chain *ndm_chain_open(enum ndm_event_type first, u64 now_ns)
 	struct ndm_ring *ring = this_cpu_ptr(ndm_rings);
 	struct ndm_chain *chain;
 
-	raw_spin_lock(&ring->lock);
+	arch_spin_lock(&ring->lock);
 	chain = &ring->chains[++ring->last_number % NDM_RING_CHAINS];
 	memset(chain, 0, offsetof(struct ndm_chain, events));
 	chain->number = ring->last_number;
 	chain->room = NDM_CHAIN_EVENTS - NDM_LAST_EVENTS - 1;
 	chain->open = true;
+	chain->next = chain->events;
 	chain->start_ns = now_ns;
 	append(chain, first, now_ns);
-	raw_spin_unlock(&ring->lock);
+	arch_spin_unlock(&ring->lock);
 	return chain;
 }
 
@@ -44,7 +45,7 @@ static void offer(struct ndm_chain *chain, unsigned int cpu, enum ndm_pool pool,
 		chain->kept = ndm_recorder_offer(pool,
 						 chain_id(cpu, chain->number, false),
 						 took_ns, chain->events,
-						 chain->count);
+						 chain->next - chain->events);
 }
 
 static noinline void finish(struct ndm_chain *chain, bool slow, u64 last_ns)
@@ -58,8 +59,7 @@ static noinline void finish(struct ndm_chain *chain, bool slow, u64 last_ns)
 	if (chain->omitted)
 		append(chain, NDM_EV_OMITTED, last_ns)->value = chain->omitted;
 	for (; chain->fates; chain->fates--)
-		chain->events[chain->count++] =
-			chain->events[NDM_CHAIN_EVENTS - chain->fates];
+		*chain->next++ = chain->events[NDM_CHAIN_EVENTS - chain->fates];
 
 	offer(chain, cpu, NDM_POOL_RX, ndm_elapsed(chain->start_ns, last_ns));
 	if (chain->waited_ns)
@@ -75,12 +75,12 @@ void ndm_chain_close(struct ndm_chain *chain, u64 last_ns)
 	bool slow = ndm_is_slow(ndm_elapsed(chain->start_ns, last_ns));
 	struct ndm_ring *ring = this_cpu_ptr(ndm_rings);
 
-	raw_spin_lock(&ring->lock);
+	arch_spin_lock(&ring->lock);
 	if (slow || chain->omitted || chain->fates)
 		finish(chain, slow, last_ns);
 	/* Pairs with ndm_chain_wants_fate(). */
 	smp_store_release(&chain->open, false);
-	raw_spin_unlock(&ring->lock);
+	arch_spin_unlock(&ring->lock);
 }
 
 /* Return false if the chain has left its ring. */
@@ -91,18 +91,18 @@ static bool add_fate_in_ring(const struct ndm_flight *received,
 	struct ndm_chain *chain = ndm_chain_of(received);
 	bool found;
 
-	raw_spin_lock(&ring->lock);
+	arch_spin_lock(&ring->lock);
 	found = chain->number == received->chain && !chain->kept;
 	if (found) {
 		chain->waited_ns = max(chain->waited_ns, waited_ns);
 		if (chain->open) {
 			chain->events[NDM_CHAIN_EVENTS - ++chain->fates] = *fate;
 		} else {
-			chain->events[chain->count++] = *fate;
+			*chain->next++ = *fate;
 			offer(chain, received->cpu, NDM_POOL_READER, waited_ns);
 		}
 	}
-	raw_spin_unlock(&ring->lock);
+	arch_spin_unlock(&ring->lock);
 	return found;
 }
 
@@ -164,7 +164,8 @@ static int chains_init(void)
 	if (!ndm_rings)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu)
-		raw_spin_lock_init(&per_cpu_ptr(ndm_rings, cpu)->lock);
+		per_cpu_ptr(ndm_rings, cpu)->lock =
+			(arch_spinlock_t)__ARCH_SPIN_LOCK_UNLOCKED;
 	return 0;
 }
 

@@ -24,13 +24,13 @@
 /**
  * struct ndm_chain - a receive chain
  * @number: which one this is now
- * @count: events, which only its CPU adds while it is open
  * @room: how many more may come, beside the packets' fates and the last two
  * @packets: its packets
  * @fates: those that came while it was open, at the end of @events
  * @open: its softirq has not ended
  * @kept: the recorder took it
  * @omitted: events that did not fit
+ * @next: where the next event goes; only its CPU adds any while it is open
  * @start_ns: its earliest event
  * @waited_ns: the longest that a packet waited for its fate
  * @events: in the order in which we learnt of them
@@ -40,20 +40,21 @@
  */
 struct ndm_chain {
 	u32 number;
-	u32 count;
 	u32 room;
 	u8 packets;
 	u8 fates;
 	bool open;
 	bool kept;
 	u32 omitted;
+	struct ndm_event *next;
 	u64 start_ns;
 	u64 waited_ns;
 	struct ndm_event events[NDM_CHAIN_EVENTS];
 };
 
 struct ndm_ring {
-	raw_spinlock_t lock;	/* a packet's fate may come from any CPU */
+	/* A fate may come from any CPU. Bare, since interrupts are off. */
+	arch_spinlock_t lock;
 	u32 last_number;
 	u32 last_alone;
 	struct ndm_chain chains[NDM_RING_CHAINS];
@@ -100,8 +101,7 @@ ndm_chain_add(struct ndm_chain *chain, enum ndm_event_type type, u64 time_ns)
 		return NULL;
 	}
 	chain->room--;
-	return ndm_event_set(&chain->events[chain->count++], type, time_ns,
-			     smp_processor_id());
+	return ndm_event_set(chain->next++, type, time_ns, smp_processor_id());
 }
 
 /* Make room for a packet's netif_rx, its receipt and its fate, if there is. */
@@ -121,7 +121,7 @@ static __always_inline void ndm_chain_add_packet(struct ndm_chain *chain,
 						 enum ndm_event_type type,
 						 struct ndm_flight *flight)
 {
-	struct ndm_event *event = &chain->events[chain->count++];
+	struct ndm_event *event = chain->next++;
 
 	if (type == NDM_EV_NETIF_RX) {
 		chain->start_ns = min(chain->start_ns, flight->since_ns);

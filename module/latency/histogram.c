@@ -75,7 +75,7 @@ static noinline void add_to_new_row(union ndm_bucket_key key, u64 ns, u32 weight
  * @place: the device
  * @from_ns: the start
  * @to_ns: the end
- * @weight: the waits that it stands for, fixed at its start; 0 counts nothing
+ * @weight: the waits that it stands for, fixed at its start; not 0
  *
  * Context: interrupts off.
  */
@@ -89,9 +89,6 @@ void ndm_record_latency(enum ndm_stage stage, u32 place, u64 from_ns, u64 to_ns,
 		.bucket = ndm_bucket_of(ns),
 	};
 	struct ndm_bucket_row *row;
-
-	if (unlikely(!weight))
-		return;
 
 	row = ndm_buffer_peek(&buffer, key.word, 0, 1);
 	if (likely(row))

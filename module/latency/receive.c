@@ -11,7 +11,7 @@
 /* IPv4's identification, and IPv6's length. Neither NAT nor routing changes them. */
 #define STAMP_OFFSET 4
 
-static u16 stamp_at(const struct sk_buff *skb, u32 offset)
+static __always_inline u16 stamp_at(const struct sk_buff *skb, u32 offset)
 {
 	u16 stamp;
 
@@ -157,8 +157,9 @@ static void was_read(const struct ndm_flight *flight)
 {
 	u64 now_ns = ktime_get_mono_fast_ns();
 
-	ndm_record_latency(NDM_RX_SOCKET, flight->place, flight->since_ns,
-			   now_ns, flight->weight);
+	if (flight->weight)
+		ndm_record_latency(NDM_RX_SOCKET, flight->place,
+				   flight->since_ns, now_ns, flight->weight);
 	if (ndm_chain_wants_fate(flight, now_ns))
 		chain_read(flight, now_ns);
 }

@@ -58,8 +58,9 @@ static noinline void record_handler(int irq, const struct irqaction *action)
 
 	/* A faulty handler may have turned interrupts on. */
 	local_irq_save(flags);
-	ndm_record_latency(NDM_RX_IRQ, NDM_PLACE_NONE, cpu->handler_ns, now_ns,
-			   cpu->handler_weight);
+	if (cpu->handler_weight)
+		ndm_record_latency(NDM_RX_IRQ, NDM_PLACE_NONE, cpu->handler_ns,
+				   now_ns, cpu->handler_weight);
 	if (cpu->next.weight)
 		chain_handler(cpu, irq, action->name, now_ns);
 	local_irq_restore(flags);

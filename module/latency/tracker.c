@@ -113,9 +113,11 @@ static int tracker_init(void)
 	ndm_tracker_sets = ndm_alloc(SETS * sizeof(*ndm_tracker_sets));
 	if (!ndm_tracker_sets)
 		return -ENOMEM;
-	for (set = 0; set < SETS; set++)
+	for (set = 0; set < SETS; set++) {
+		ndm_tracker_sets[set].use = &ndm_tracker_use[set];
 		for (way = 0; way < NDM_TRACKER_WAYS; way++)
 			ndm_tracker_sets[set].ways[way].way = way;
+	}
 	return 0;
 }
 

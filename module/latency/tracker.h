@@ -15,14 +15,15 @@
 #define NDM_LATENCY_TRACKER_H
 
 #include <linux/atomic.h>
-#include <linux/cache.h>
+#include <linux/build_bug.h>
 #include <linux/hash.h>
 #include <linux/time64.h>
 
 #include "core/counters.h"
 
 #define NDM_TRACKER_SET_BITS	10
-#define NDM_TRACKER_WAYS	6
+#define NDM_TRACKER_WAYS	7
+#define NDM_TRACKER_SET_BYTES	512
 /* Neither an address nor an alias. */
 #define NDM_TRACKER_HELD	2UL
 #define NDM_TRACKER_MAX_AGE_NS	(180ULL * NSEC_PER_SEC)
@@ -84,17 +85,20 @@ struct ndm_flight {
 	};
 };
 
-/* What a search reads: one cache line. A key is 0 for a free way. */
-struct ndm_tracker_set {
-	unsigned long keys[NDM_TRACKER_WAYS];
-	struct ndm_flight ways[NDM_TRACKER_WAYS] ____cacheline_aligned;
-};
-
 /* A byte for each way in use, so that its holder can change it alone. */
 union ndm_tracker_use {
 	u8 ways[sizeof(u64)];
 	u64 any;
 };
+
+/* A search reads only the keys. Its alignment leads from a way to its set. */
+struct ndm_tracker_set {
+	unsigned long keys[NDM_TRACKER_WAYS];	/* 0 for a free way */
+	union ndm_tracker_use *use;
+	struct ndm_flight ways[NDM_TRACKER_WAYS];
+} __aligned(NDM_TRACKER_SET_BYTES);
+
+static_assert(sizeof(struct ndm_tracker_set) == NDM_TRACKER_SET_BYTES);
 
 extern const struct ndm_part ndm_tracker_part;
 extern struct ndm_tracker_set *ndm_tracker_sets;
@@ -167,7 +171,7 @@ static __always_inline struct ndm_flight *ndm_tracker_add(unsigned long key)
 		if (READ_ONCE(set->keys[way]) ||
 		    cmpxchg(&set->keys[way], 0, NDM_TRACKER_HELD))
 			continue;
-		WRITE_ONCE(ndm_tracker_use[ndm_tracker_set(key)].ways[way], 1);
+		WRITE_ONCE(set->use->ways[way], 1);
 		if (key & 1)
 			atomic_inc(&ndm_tracker_aliases);
 		set->ways[way].key = key;
@@ -176,23 +180,28 @@ static __always_inline struct ndm_flight *ndm_tracker_add(unsigned long key)
 	return NULL;
 }
 
+static __always_inline struct ndm_tracker_set *
+ndm_set_of(const struct ndm_flight *flight)
+{
+	return (void *)round_down((unsigned long)flight, NDM_TRACKER_SET_BYTES);
+}
+
 static __always_inline void ndm_tracker_let_go(struct ndm_flight *flight)
 {
-	u32 set = ndm_tracker_set(flight->key);
-
 	/* Pairs with the cmpxchg() of the next holder. */
-	smp_store_release(&ndm_tracker_sets[set].keys[flight->way], flight->key);
+	smp_store_release(&ndm_set_of(flight)->keys[flight->way], flight->key);
 }
 
 static __always_inline void ndm_tracker_remove(struct ndm_flight *flight)
 {
-	u32 set = ndm_tracker_set(flight->key);
+	struct ndm_tracker_set *set = ndm_set_of(flight);
+	u8 way = flight->way;
 
 	if (flight->key & 1)
 		atomic_dec(&ndm_tracker_aliases);
-	WRITE_ONCE(ndm_tracker_use[set].ways[flight->way], 0);
+	WRITE_ONCE(set->use->ways[way], 0);
 	/* Pairs with the cmpxchg() of the next to add. */
-	smp_store_release(&ndm_tracker_sets[set].keys[flight->way], 0);
+	smp_store_release(&set->keys[way], 0);
 }
 
 struct ndm_flight *ndm_tracker_move(struct ndm_flight *flight, unsigned long key);

@@ -26,7 +26,23 @@ struct buffer_count {
 	u64 remote;
 };
 
-static DEFINE_PER_CPU(u32, last_segment);
+/* Where a buffer lies: a key without its place and event. */
+struct spot {
+	struct buffer_key key;
+	bool remote;
+};
+
+/*
+ * A head is often seen again at once: sent and then received, or recycled. The
+ * answer is good for one jiffy, so a new map needs no flush.
+ */
+struct last_head {
+	unsigned long page;
+	unsigned long tick;
+	struct spot spot;
+};
+
+static DEFINE_PER_CPU(struct last_head, last_heads);
 
 static void add_numa(void *to, const void *from)
 {
@@ -80,86 +96,87 @@ static noinline struct buffer_count *new_row(u64 word, u64 range)
 	return row;
 }
 
-/* A CPU's buffers mostly lie in one range, so try the last one first. */
-static __always_inline u32 range_of(u64 address)
+/* @page is NULL for memory that has no physical address. */
+static struct spot spot_of(const struct page *page, u32 offset)
 {
 	const struct ndm_iomem *map = rcu_dereference_sched(ndm_map);
-	u32 segment = __this_cpu_read(last_segment);
+	struct spot spot = { .key.numa.node = NDM_NO_NODE };
 
-	if (unlikely(!ndm_segment_holds(map, segment, address))) {
-		segment = ndm_iomem_segment(map, address);
-		__this_cpu_write(last_segment, segment);
-	}
-	return map->segments[segment].range;
+	if (!page)
+		return spot;
+	spot.key.numa.node = page_to_nid(page);
+	spot.key.numa.zone = page_zonenum(page);
+	spot.key.range = ndm_iomem_find(map, PFN_PHYS(page_to_pfn(page)) + offset);
+	spot.remote = spot.key.numa.node != numa_node_id();
+	return spot;
 }
 
-/* @page is NULL for memory that has no physical address. */
-static __always_inline void count_buffer(struct ndm_numa_key numa, u32 weight,
-					 const struct page *page, u32 offset,
-					 u32 len)
+/* @what is the word of a key that has only its place and event. */
+static __always_inline void count_buffer(u64 what, u32 weight,
+					 const struct spot *spot, u32 len)
 {
-	struct buffer_key key = { .numa = numa, .range = NDM_ROOT_RANGE };
+	u64 word = what | spot->key.word;
 	struct buffer_count *row;
-	bool remote = false;
 
-	if (likely(page)) {
-		key.numa.node = page_to_nid(page);
-		key.numa.zone = page_zonenum(page);
-		key.range = range_of(PFN_PHYS(page_to_pfn(page)) + offset);
-		remote = key.numa.node != numa_node_id();
-	}
-
-	row = ndm_buffer_peek(&buffer, key.word, key.range, 2) ?:
-	      new_row(key.word, key.range);
+	row = ndm_buffer_peek(&buffer, word, spot->key.range, 2) ?:
+	      new_row(word, spot->key.range);
 	if (unlikely(!row))
 		return;
 	row->sums.estimate += weight;
 	row->sums.samples++;
 	row->sums.bytes += (u64)len * weight;
-	if (remote)
+	if (spot->remote)
 		row->remote += weight;
 }
 
-/*
- * The kernel frees a head as slab or page memory, so it lies in the linear map,
- * unless it is one of netlink's larger ones.
- */
-static __always_inline void count_head(struct ndm_numa_key numa, u32 weight,
-				       const struct sk_buff *skb)
+static noinline void find_head(struct last_head *last, const void *head)
 {
-	const void *head = skb->head;
-
-	count_buffer(numa, weight, is_vmalloc_addr(head) ? NULL : virt_to_page(head),
-		     offset_in_page(head), skb_headlen(skb));
+	/* Netlink's larger heads are vmalloc memory. */
+	last->spot = spot_of(virt_addr_valid(head) ? virt_to_page(head) : NULL,
+			     offset_in_page(head));
+	last->page = (unsigned long)head & PAGE_MASK;
+	last->tick = jiffies;
 }
 
-static void count_frags(struct ndm_numa_key numa, u32 weight,
-			const struct sk_buff *skb)
+static __always_inline void count_head(u64 what, u32 weight,
+				       const struct sk_buff *skb)
+{
+	struct last_head *last = this_cpu_ptr(&last_heads);
+
+	if (last->page != ((unsigned long)skb->head & PAGE_MASK) ||
+	    last->tick != jiffies)
+		find_head(last, skb->head);
+	count_buffer(what, weight, &last->spot, skb_headlen(skb));
+}
+
+static void count_frags(u64 what, u32 weight, const struct sk_buff *skb)
 {
 	const struct skb_shared_info *shared = skb_shinfo(skb);
 	u32 i, frags = min_t(u32, shared->nr_frags, MAX_SKB_FRAGS);
 
 	for (i = 0; i < frags; i++) {
 		const skb_frag_t *frag = &shared->frags[i];
+		struct spot spot;
 
-		count_buffer(numa, weight, skb_frag_page(frag),
-			     skb_frag_off(frag), skb_frag_size(frag));
+		spot = spot_of(skb_frag_page(frag), skb_frag_off(frag));
+		count_buffer(what, weight, &spot, skb_frag_size(frag));
 	}
 }
 
-static noinline void count_beyond_head(struct ndm_numa_key numa, u32 weight,
+static noinline void count_beyond_head(u64 what, u32 weight,
 				       const struct sk_buff *skb)
 {
+	const struct buffer_key key = { .word = what };
 	int left = MAX_CHAINED;
 
-	count_frags(numa, weight, skb);
+	count_frags(what, weight, skb);
 
 	/* Each skb chained to a dropped one gets a kfree_skb of its own. */
-	if (numa.event == NDM_MEMORY_DROP)
+	if (key.numa.event == NDM_MEMORY_DROP)
 		return;
 	for (skb = skb_shinfo(skb)->frag_list; skb && left--; skb = skb->next) {
-		count_head(numa, weight, skb);
-		count_frags(numa, weight, skb);
+		count_head(what, weight, skb);
+		count_frags(what, weight, skb);
 	}
 }
 
@@ -175,15 +192,13 @@ static noinline void count_beyond_head(struct ndm_numa_key numa, u32 weight,
 void ndm_sample_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
 			u32 place, u32 weight)
 {
-	struct ndm_numa_key numa = {
-		.place = place,
-		.node = NDM_NO_NODE,
-		.event = event,
+	const struct buffer_key what = {
+		.numa = { .place = place, .event = event },
 	};
 
-	count_head(numa, weight, skb);
+	count_head(what.word, weight, skb);
 	if (skb_is_nonlinear(skb))
-		count_beyond_head(numa, weight, skb);
+		count_beyond_head(what.word, weight, skb);
 }
 
 static void buffers_collect(void)

@@ -232,8 +232,8 @@ struct ndm_iomem *ndm_iomem_build(const struct ndm_iomem *old, char *text)
 	return builder.map;
 }
 
-/* The number of the segment that holds @address. Any context. */
-u32 ndm_iomem_segment(const struct ndm_iomem *map, u64 address)
+/* The most specific range that holds @address, or the root. Any context. */
+u32 ndm_iomem_find(const struct ndm_iomem *map, u64 address)
 {
 	const struct ndm_segment *first = map->segments;
 	u32 count = map->segment_count;
@@ -245,7 +245,7 @@ u32 ndm_iomem_segment(const struct ndm_iomem *map, u64 address)
 			first += half;
 		count -= half;
 	}
-	return first - map->segments;
+	return first->range;
 }
 
 /* Fill @sums, by number, with each range's own counts and its children's. */

@@ -74,19 +74,10 @@ struct ndm_iomem {
 
 struct ndm_iomem *ndm_iomem_build(const struct ndm_iomem *old, char *text);
 void ndm_iomem_free(struct ndm_iomem *map);
-u32 ndm_iomem_segment(const struct ndm_iomem *map, u64 address);
+u32 ndm_iomem_find(const struct ndm_iomem *map, u64 address);
 void ndm_iomem_roll_up(const struct ndm_iomem *map, enum ndm_memory_event event,
 		       struct ndm_buffer_sums *sums);
 u32 ndm_iomem_next(const struct ndm_iomem *map, u32 range);
-
-/* @segment may be any number. The last segment is left to a search. */
-static inline bool ndm_segment_holds(const struct ndm_iomem *map, u32 segment,
-				     u64 address)
-{
-	return segment < map->segment_count - 1 &&
-	       map->segments[segment].start <= address &&
-	       address < map->segments[segment + 1].start;
-}
 
 static inline void ndm_buffer_sums_add(struct ndm_buffer_sums *to,
 				       const struct ndm_buffer_sums *more)

@@ -33,14 +33,9 @@ static struct ndm_iomem *build(struct kunit *test, const struct ndm_iomem *old,
 	return map;
 }
 
-static u32 find(const struct ndm_iomem *map, u64 address)
-{
-	return map->segments[ndm_iomem_segment(map, address)].range;
-}
-
 static struct ndm_range *range_at(struct ndm_iomem *map, u64 address)
 {
-	return &map->ranges[find(map, address)];
+	return &map->ranges[ndm_iomem_find(map, address)];
 }
 
 static void addresses_find_the_most_specific_range(struct kunit *test)
@@ -100,14 +95,14 @@ static void counts_survive_hotplug(struct kunit *test)
 	old = build(test, NULL, "1000-1fff : RAM\n8000-8fff : RAM\n");
 	range_at(old, 0x1000)->sums[0].samples = 5;
 	range_at(old, 0x8000)->sums[0].samples = 7;
-	removed = find(old, 0x8000);
+	removed = ndm_iomem_find(old, 0x8000);
 
 	map = build(test, old, "0100-01ff : New\n1000-3fff : RAM\n");
 	EXPECT_NUMBER(test, range_at(map, 0x3000)->sums[0].samples, 5);
-	EXPECT_NUMBER(test, find(map, 0x8000), NDM_ROOT_RANGE);
+	EXPECT_NUMBER(test, ndm_iomem_find(map, 0x8000), NDM_ROOT_RANGE);
 	EXPECT_NUMBER(test, map->ranges[removed].sums[0].samples, 7);
 	EXPECT_NUMBER(test, ndm_iomem_next(map, NDM_ROOT_RANGE),
-		      find(map, 0x100));
+		      ndm_iomem_find(map, 0x100));
 	ndm_iomem_free(old);
 	ndm_iomem_free(map);
 }
@@ -171,10 +166,7 @@ static void agrees_with_a_linear_search(struct kunit *test)
 				if (map->ranges[i].start <= address &&
 				    address <= map->ranges[i].end)
 					want = i;
-			EXPECT_NUMBER(test, find(map, address), want);
-			i = ndm_test_below(map->segment_count + 1);
-			if (ndm_segment_holds(map, i, address))
-				EXPECT_NUMBER(test, map->segments[i].range, want);
+			EXPECT_NUMBER(test, ndm_iomem_find(map, address), want);
 		}
 		ndm_iomem_free(map);
 	}

@@ -30,7 +30,7 @@ static void check_find(const struct ndm_iomem *map, u64 address)
 		    (!deepest || range->depth > map->ranges[deepest].depth))
 			deepest = i;
 	}
-	assert(map->segments[ndm_iomem_segment(map, address)].range == deepest);
+	assert(ndm_iomem_find(map, address) == deepest);
 }
 
 /* The walk meets each range once, and a look-up agrees with a plain search. */
