@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # "why" explains the faults of devices and their queues.
-# kernels: 6.12
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # "why" explains the faults of routers, and damaged packets.
-# kernels: 6.12
+# kernels: 5.10 6.12 7
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh

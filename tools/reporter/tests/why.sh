@@ -115,6 +115,15 @@ drops many "${rows[@]}"
 says "a long list is cut" "$(netdropmon why -i many)" '^20\. ' '^--all adds 10 more'
 want "but not in JSON" "$(json '.findings | length' why -i many)" 30
 
+# Causes that are hard to stage, from the rows that the kernel would give.
+drops tcp_rows '1 40 40 0 5 loss SOCKET_BACKLOG 1 2 eth0 ipv4 tcp_v4_rcv+0x1 -' \
+	'2 30 30 0 5 loss TCP_ZEROWINDOW 1 2 eth0 ipv4 tcp_data_queue+0x1 -' \
+	'3 20 20 0 5 loss TCP_RFC7323_PAWS 1 2 eth0 ipv4 tcp_validate_incoming+0x1 -' \
+	'4 10 10 0 5 loss NOMEM 1 2 eth0 ipv4 tun_get_user+0x1 tun' \
+	'5 5 5 0 5 loss NOT_SPECIFIED 1 2 eth0 ipv4 bond_start_xmit+0x1 bonding'
+want "rare drops" "$(json '[.findings[].cause] | join(" ")' why -i tcp_rows)" \
+	'"socket-backlog tcp-zero-window tcp-out-of-place out-of-memory bond"'
+
 # Names that others chose. Each command runs with its programs replaced.
 # shellcheck disable=SC2016 # nothing may expand them
 NIC='$(>pwned)\x1b;"' NETNS='netns - /run/netns/x `>pwned`\x20x' drops odd \

@@ -1,0 +1,165 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What "why" promises of any report: quiet when all is well, the same from a
+# file, harmless, and frank about what it could not read.
+# shellcheck source=lib/lib.sh
+source "${0%/*}/lib/lib.sh"
+# shellcheck source=lib/why.sh
+source "$SELFTESTS/lib/why.sh"
+
+case_healthy() {
+	victim -6
+	daemon server 7000 ns=victim addr=:: request=100 reply=100000
+	must traffic tcp "$DST" 7000 ns=src count=3
+	must traffic tcp "$DST6" 7000 ns=src count=3 close_last=1
+	must traffic ping "$DST" ns=src count=3
+	must traffic churn ns=victim count=5
+	send 10.0.99.2 "$BYSTANDER_PORT"
+	read_findings
+	want_match "one line" "$REPORT" $'^Healthy: [^\n]*$'
+	want "within 100 columns" "$WIDEST" 1 100
+}
+
+# IPv6 is left out, since new links chatter in it.
+host_state() {
+	cut -d' ' -f1 /proc/modules
+	inside victim nstat -asz | grep -v '^[A-Za-z]*6'
+}
+
+# What needs no socket's details must not load the modules that give them.
+case_changes_nothing() {
+	local before
+
+	router "route add blackhole FAR" || return
+	send "$FAR" 7000
+	before=$(host_state)
+	mark drops
+	explains 'blackhole'
+	want "causes no drop" "$(sum drops COUNT CLASS!=noise PROTO!=ipv6)" 0
+	want_eq "no module, no counter" "$(host_state)" "$before"
+}
+
+two_faults() {
+	victim
+	daemon deaf 7000 ns=victim rcvbuf=2048 name="$1"
+	send "$DST" 7000 size=8000 count=1
+	send "$DST" 7000 count=5
+	must traffic udp "$SRC" 7001 ns=victim count=50
+}
+
+case_ranking_and_filters() {
+	two_faults sleepy
+	explains '^1\. \[loss\] 5 packets'
+	OTHERS=1 explains '^2\. \[stray\] 50 packets' 'namespace src'
+	read_findings --netns src
+	want_match "--netns" "${#FINDINGS[@]} ${FINDINGS[*]}" '^1 .*closed port'
+	read_findings --dev "$DEV"
+	want_match "--dev" "${#FINDINGS[@]} ${FINDINGS[*]}" '^1 .*held by sleepy'
+	read_findings -- "$TRAFFIC" udp "$DST" 7000 ns=src count=3
+	want_match "a program" "${#FINDINGS[@]} ${FINDINGS[*]}" \
+		'^1 1\. \[loss\] 3 packets' 'socket_drops 3, UdpRcvbufErrors 3 '
+}
+
+# Only the times may differ.
+case_saved_file() {
+	local live ages='s/the last [0-9]+s|the [0-9.ms]+ since//'
+
+	two_faults $'a\e[2J$(b)'
+	live=$("$NETDROPMON" why)
+	must "$NETDROPMON" save "$TMP/saved"
+	stop "$DAEMON"
+	ns_del victim
+	want_eq "the same without the host" \
+		"$("$NETDROPMON" why -i "$TMP/saved" | sed -E "$ages")" \
+		"$(sed -E "$ages" <<<"$live")"
+	want_match "a name stays text" "$live" 'held by a\\x1b\[2J'
+}
+
+# An overflow that is over, counted before the module was reset.
+case_old_counts() {
+	local listener
+
+	victim
+	daemon listener 7000 ns=victim backlog=0
+	listener=$DAEMON
+	daemon tcp "$DST" 7000 ns=src stay=1 size=0
+	must traffic syn "$DST" 7000 ns=src count=20
+	stop "$listener"
+	reset_module
+	explains '20 packets since boot or creation' 'it may be long over'
+	want_match "no current fault" "$REPORT" 'none is known to be a current loss'
+	read_findings -- true
+	want_match "over an interval" "$REPORT" '^Healthy'
+}
+
+# The names that this kernel and its subsystems have for their reasons.
+kernel_reasons() {
+	local module
+
+	grep -hosE '"[A-Z][A-Z0-9_]+"' \
+		/sys/kernel/{,debug/}tracing/events/skb/kfree_skb/format | tr -d '"'
+	grep -hosE '"[A-Z][A-Z0-9_]+"' /sys/kernel/tracing/events/qdisc/qdisc_drop/format |
+		tr -d '"' | sed 's/^\(QDISC_DROP_\)\?/QDISC_DROP_/'
+	for module in openvswitch mac80211; do
+		module=$(modinfo -n "$module" 2>/dev/null) && [[ $module == *.ko ]] &&
+			grep -aoE '(OVS|RX)_DROP_[A-Z0-9_]+' "$module"
+	done
+}
+
+case_every_reason_has_words() {
+	local names
+
+	has_reasons || { pass "this kernel has no reasons"; return; }
+	names=$(kernel_reasons | sort -u | grep -vE '(^|_)(MAX|UNSPEC)$|^NOT_')
+	want_min "reasons were found" "$(wc -l <<<"$names")" 20
+	cat >"$TMP/reasons" <<-END
+		netdropmon-snapshot 1
+		[host]
+		KEY VALUE
+		[status]
+		KEY VALUE
+		format 1
+		[drops]
+		ID COUNT CLASS REASON NETNS DEV LOCATION
+		$(awk '{ print NR, 1, "loss", $1, NR, "-", "f+0x1" }' <<<"$names")
+		[end of 3 sections]
+	END
+	REPORT=$("$NETDROPMON" why --all -i "$TMP/reasons")
+	want "each is a finding" "$(grep -cE '^[0-9]+\. ' <<<"$REPORT")" "$(wc -l <<<"$names")"
+	want_eq "none is unknown" "$(grep 'dropped them for' <<<"$REPORT")" ""
+}
+
+case_flood_is_counted_exactly() {
+	victim
+	daemon deaf 7000 ns=victim rcvbuf=2048
+	send "$DST" 7000 size=8000 count=1
+	set_params sample=50 || return
+	send "$DST" 7000 count=3000
+	explains '\[loss\] 3,000 packets: .*receive buffer'
+}
+
+case_unreadable() {
+	need_command setpriv || return
+	victim
+	send "$DST" 7000
+	REPORT=$(setpriv --bounding-set -sys_admin "$NETDROPMON" why)
+	want_match "says what it could not read" "${REPORT//$'\n'/ }" '20 packets' \
+		'Could not read counters, sockets and settings in [0-9]+ namespaces'
+}
+
+case_vanishing() {
+	local i failures=0
+
+	# shellcheck disable=SC2016 # for the inner shell
+	background bash -c 'while :; do unshare -n sleep 0.02; done'
+	for i in {1..10}; do
+		REPORT=$("$NETDROPMON" why 2>&1) && [[ $REPORT != *"Could not"* ]] && continue
+		failures=$((failures + 1))
+		diag "$i: $REPORT"
+	done
+	want "what vanishes is skipped" "$failures" 0
+}
+
+begin_why
+run_cases
