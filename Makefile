@@ -8,7 +8,7 @@ export DESTDIR PREFIX
 
 .PHONY: all module reporter headers clean html help
 .PHONY: install install-module install-tools uninstall dist deb
-.PHONY: demo shell lint kunit selftest test test-all
+.PHONY: demo shell lint kunit selftest test test-all torture fuzz bench
 
 all: module reporter
 
@@ -71,6 +71,17 @@ selftest:
 test test-all:
 	@tools/ci/$@
 
+torture:
+	@tools/vm/setup
+	@tools/torture/run $(addprefix -t,$(DURATION)) $(addprefix -l,$(LOADS)) \
+		$(addprefix -s,$(SEED)) $(if $(filter command,$(origin KERNEL)),$(KERNEL))
+
+fuzz:
+	@tools/fuzz/run $(addprefix -t,$(DURATION)) $(FUZZERS)
+
+bench:
+	@tools/bench/run $(if $(filter 1,$(HERE)),-H)
+
 define HELP
 make            build the module (for KDIR=, or this kernel) and the reporter
 make html       build the manual in Documentation/output
@@ -90,6 +101,10 @@ make kunit      run the KUnit suites
 make selftest   run the selftests on one kernel (TESTS= for just those)
 make test       run all of the tests, on four kernels
 make test-all   and on PREEMPT_RT and arm64, with other builds and every install
+make torture    everything at once, on debug and rt (DURATION=600 LOADS=200 SEED=)
+make fuzz       fuzz each parser, with no guest (DURATION=60 seconds each, FUZZERS=)
+make bench      count instructions beside other tools; with HERE=1, as root,
+                time them on this machine, which loads the module into it
 endef
 
 help:
