@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Traffic for the benchmarks in tools/bench. */
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "traffic.h"
+
+#define DATAGRAM 18
+
+static void send_one(int fd, const struct address *to)
+{
+	/* A firewall's output hook tells the sender. */
+	if (sendto(fd, payload, DATAGRAM, 0, &to->any, to->len) < 0 &&
+	    errno != EPERM)
+		err(1, "sendto");
+}
+
+static void exchange(int sender, int receiver, const struct address *to,
+		     long count)
+{
+	while (count--) {
+		send_one(sender, to);
+		if (receiver >= 0)
+			MUST(recv(receiver, payload, DATAGRAM, 0));
+	}
+}
+
+static void run_timed(char **args)
+{
+	struct address to = make_address(args[0], number(args[1]));
+	int sender = client_socket(&to, SOCK_DGRAM), receiver = -1;
+	long count = option("count", 1);
+	long long start;
+
+	if (option_text("to", NULL)) {
+		enter_netns(option_text("to", NULL));
+		receiver = server_socket(number(args[1]), SOCK_DGRAM);
+	}
+	exchange(sender, receiver, &to, option("warm", 0));
+	start = now_ns();
+	exchange(sender, receiver, &to, count);
+	printf("%.0f\n", (double)(now_ns() - start) / count);
+}
+
+DEFINE_MODE(timed, 2, "ADDR PORT [to=NS] [warm=0] [count=1]\n"
+	    "\tSend warm= datagrams and then count= more, each read in to= if that\n"
+	    "\tis given. Print the nanoseconds that one of the latter took.")
+
+static void run_tour(char **names)
+{
+	struct address to = make_address("127.0.0.1", 9);
+
+	for (; *names; names++) {
+		int fd;
+
+		enter_netns(*names);
+		fd = client_socket(&to, SOCK_DGRAM);
+		send_one(fd, &to);
+		close(fd);
+	}
+}
+
+DEFINE_MODE(tour, 1, "NS...\n\tSend one datagram to a closed port in each.")
