@@ -144,7 +144,7 @@ static __always_inline void count_head(u64 what, u32 weight,
 	struct last_head *last = this_cpu_ptr(&last_heads);
 
 	if (last->page != ((unsigned long)skb->head & PAGE_MASK) ||
-	    last->tick != jiffies)
+	    time_after(jiffies, last->tick))
 		find_head(last, skb->head);
 	count_buffer(what, weight, &last->spot, skb_headlen(skb));
 }
