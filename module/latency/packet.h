@@ -48,7 +48,8 @@ static __always_inline bool ndm_may_await_return(const void *skb)
 {
 	const struct ndm_flight *flight = ndm_tracker_peek((unsigned long)skb);
 
-	return flight && READ_ONCE(flight->state) == NDM_STARTED;
+	return flight && READ_ONCE(flight->state) == NDM_STARTED &&
+	       READ_ONCE(flight->started_cpu) == raw_smp_processor_id();
 }
 
 /* For the events that may be about the first segment of a followed packet. */

@@ -135,6 +135,8 @@ struct ndm_pick ndm_packet_received(const struct sk_buff *skb)
 			ndm_chain_add_packet(chain, NDM_EV_RECEIVE, flight);
 		take_fingerprint(flight, skb);
 		ndm_tracker_let_go(flight);
+	} else if (chain) {
+		chain->omitted++;
 	}
 	return (struct ndm_pick){ .weight = weight, .place = ndm_place_id(place) };
 }

@@ -109,6 +109,7 @@ static struct slot *slot_for(struct pool *pool, u64 id, u64 took_ns)
 	if (slot)
 		return slot;
 	if (pool->used < pool->size) {
+		pool->slots[pool->used].count = 0;
 		WRITE_ONCE(pool->used, pool->used + 1);
 		return &pool->slots[pool->used - 1];
 	}
@@ -141,7 +142,8 @@ bool ndm_recorder_offer(enum ndm_pool kind, u64 id, u64 took_ns,
 
 	raw_spin_lock(&pool->lock);
 	slot = slot_for(pool, id, took_ns);
-	if (slot) {
+	/* Two CPUs may offer one chain, the shorter of them last. */
+	if (slot && (slot->id != id || slot->count <= count)) {
 		slot->id = id;
 		slot->took_ns = took_ns;
 		slot->kept_at = jiffies;

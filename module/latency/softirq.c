@@ -113,10 +113,14 @@ void ndm_round_begin(void)
 	local_irq_save(flags);
 	cpu = this_cpu_ptr(ndm_latency_cpus);
 	round = &cpu->running;
+	/* We have preempted a sampled run. Its chain ends here. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && round->weight)
+		ndm_chain_close(round->chain, round->mark_ns);
 	if (cpu->raised)
 		*round = cpu->next;
 	else
 		round->weight = ndm_latency_pick(&cpu->rounds);
+	round->task = current;
 
 	if (round->weight) {
 		now_ns = ktime_get_mono_fast_ns();
@@ -167,8 +171,9 @@ void ndm_round_end(void)
 
 	local_irq_save(flags);
 	round = &this_cpu_ptr(ndm_latency_cpus)->running;
-	if (round->weight)
+	if (round->weight && round->task == current) {
 		ndm_chain_close(round->chain, round->mark_ns);
-	round->weight = 0;
+		round->weight = 0;
+	}
 	local_irq_restore(flags);
 }

@@ -35,7 +35,8 @@ static __always_inline void ndm_net_rx_entry(void)
 	struct ndm_latency_cpu __percpu *cpu = ndm_latency_cpus;
 
 	/* Once raised is set, no interrupt changes the pending run's weight. */
-	if (likely(this_cpu_read(cpu->raised) && !this_cpu_read(cpu->next.weight)))
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT) &&
+	    likely(this_cpu_read(cpu->raised) && !this_cpu_read(cpu->next.weight)))
 		this_cpu_write(cpu->raised, false);
 	else
 		ndm_round_begin();
@@ -51,7 +52,9 @@ static __always_inline bool ndm_round_is_sampled(void)
 static inline bool ndm_in_sampled_round(void)
 {
 	return ndm_round_is_sampled() && in_serving_softirq() &&
-	       !hardirq_count();
+	       !hardirq_count() &&
+	       (!IS_ENABLED(CONFIG_PREEMPT_RT) ||
+		this_cpu_read(ndm_latency_cpus->running.task) == current);
 }
 
 #endif

@@ -14,11 +14,13 @@ struct ndm_chain;
  * @weight: the runs that it stands for, or 0 if it is not sampled
  * @chain: its chain in the timeline
  * @mark_ns: when it was first raised; once it runs, when the poll began
+ * @task: in which it runs; on PREEMPT_RT another task may run NET_RX meanwhile
  */
 struct ndm_round {
 	u32 weight;
 	struct ndm_chain *chain;
 	u64 mark_ns;
+	const struct task_struct *task;
 };
 
 /**

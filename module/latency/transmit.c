@@ -195,7 +195,9 @@ void ndm_transmit_freed(struct ndm_flight *flight, const struct sk_buff *skb,
 		return;
 	case NDM_STARTED:
 		ndm_transmit_accepted(flight);
-		if (flight->completes)
+		/* A driver that drops an skb does so before it returns. */
+		if (flight->completes && !(how == NDM_EV_KFREE &&
+					   flight->started_cpu == smp_processor_id()))
 			completed(flight, how);
 		break;
 	case NDM_SENT:

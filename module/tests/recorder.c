@@ -67,10 +67,24 @@ static void old_chains_make_way(struct kunit *test)
 	EXPECT_NUMBER(test, pool->slots[7].id, 5001);
 }
 
+static void a_late_shorter_offer_changes_nothing(struct kunit *test)
+{
+	struct ndm_event events[NDM_TX_EVENTS] = {};
+
+	start(test);
+	local_irq_disable();
+	ndm_recorder_offer(NDM_POOL_TX, 1, 900, events, NDM_TX_EVENTS);
+	ndm_recorder_offer(NDM_POOL_TX, 1, 500, events, NDM_TX_EVENTS - 1);
+	local_irq_enable();
+	EXPECT_NUMBER(test, pools[NDM_POOL_TX].used, 1);
+	EXPECT_NUMBER(test, pools[NDM_POOL_TX].slots[0].took_ns, 900);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(keeps_the_worst_in_any_order),
 	KUNIT_CASE(slow_readers_push_out_nothing_else),
 	KUNIT_CASE(old_chains_make_way),
+	KUNIT_CASE(a_late_shorter_offer_changes_nothing),
 	{}
 };
 
