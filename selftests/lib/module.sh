@@ -45,13 +45,17 @@ reload() {
 	must unload && must load "$@"
 }
 
+# mount_if_empty TYPE DIRECTORY: in the test's own mount namespace.
+mount_if_empty() {
+	compgen -G "$2/*" >/dev/null || mount -t "$1" none "$2"
+}
+
 # use_module [PARAMETER...]: call it once, before the cases. The parameters
 # apply only if the module is the test's own.
 # shellcheck disable=SC2120 # most tests want the defaults
 use_module() {
-	[[ -d /sys/kernel/debug/tracing ]] ||
-		mount -t debugfs none /sys/kernel/debug 2>/dev/null
-	has_reasons
+	mount_if_empty debugfs /sys/kernel/debug
+	mount_if_empty tracefs /sys/kernel/tracing
 	module_loaded && ! in_guest && return
 	[[ -n $NETDROPMON_KO ]] || modinfo netdropmon &>/dev/null ||
 		skip_all "netdropmon.ko is neither built nor installed"

@@ -109,10 +109,10 @@ grown() {
 }
 
 has_reasons() {
-	[[ -n ${kernel_reasons-} ]] ||
-		kernel_reasons=$(grep -cs reason \
-			/sys/kernel/{,debug/}tracing/events/skb/kfree_skb/format)
-	[[ $kernel_reasons =~ :[1-9] ]]
+	local format
+
+	read -rd '' format </sys/kernel/tracing/events/skb/kfree_skb/format
+	[[ $format == *reason* ]]
 }
 
 # reason REGEX: the term for that reason, or for none on a kernel without any.
