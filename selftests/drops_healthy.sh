@@ -1,0 +1,97 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A healthy host calls kfree_skb all the time, and must show no loss.
+# shellcheck source=lib/lib.sh
+source "${0%/*}/lib/lib.sh"
+
+# want_no_loss NS...
+want_no_loss() {
+	want "no loss" "$(sum drops COUNT "$(ours "$@")" CLASS=loss)" 0 ||
+		show drops CLASS=loss
+}
+
+case_local_sockets() {
+	ns_add a
+	mark drops
+	must traffic churn ns=a count=50
+	want "nothing but noise" "$(sum drops COUNT "$(ours a)" CLASS!=noise)" 0 ||
+		show drops
+	want_min "which is still listed" "$(sum drops COUNT CLASS=noise)" 50
+}
+
+# Unlike "wire", this leaves ARP, neighbour discovery and the rest switched on.
+join_lan() {
+	sysctl_in "$1" net.ipv6.conf.default.{accept_dad=1,router_solicitations=3}
+	ip_in lan <<<"link add $1 up master br0 type veth peer name eth0 netns $1"
+	ip_in "$1" <<-END
+		link set eth0 up
+		addr add 10.0.1.$2/24 dev eth0
+		addr add fd00:1::$2/64 dev eth0 nodad
+	END
+}
+
+case_dual_stack_lan() {
+	local address
+
+	need_kmod bridge || return
+	ns_add -6 web user
+	ns_add lan
+	ip_in lan <<<"link add br0 up type bridge"
+	join_lan web 1
+	join_lan user 2
+	must traffic ready br0 web user ns=lan
+	must traffic ready eth0 ns=web && must traffic ready eth0 ns=user
+	daemon server 80 ns=web addr=:: request=100 reply=300000
+	daemon server 81 ns=web addr=::
+
+	mark drops
+	for address in 10.0.1.1 fd00:1::1; do
+		must traffic ping "$address" ns=user count=3
+		must traffic tcp "$address" 80 ns=user count=5 close_last=1
+		must traffic tcp "$address" 80 ns=user count=5
+		must traffic tcp "$address" 81 ns=user count=5 size=100000
+	done
+	pause 2 # for router solicitations, listener reports and late ACKs
+	want_no_loss web user lan
+}
+
+# As a container host's is, until the first container starts.
+case_bridge_with_no_port() {
+	need_kmod bridge || return
+	ns_add a
+	ip_in a <<-END
+		link add br0 up type bridge
+		addr add 10.0.1.1/24 dev br0
+	END
+	mark drops
+	traffic udp 10.0.1.255 9 ns=a count=5
+	want_no_loss a
+}
+
+case_duplicated_segments() {
+	ns_add -6 a b
+	wire a b 1
+	qdisc a a1 netem duplicate 100%
+	daemon server 80 ns=b addr=:: request=20000 reply=100
+	mark drops
+	must traffic tcp 10.0.1.2 80 ns=a count=3 size=20000 close_last=1
+	must traffic tcp fd00:1::2 80 ns=a count=3 size=20000 close_last=1
+	want_min "the kernel saw duplicates" "$(mib b TcpExtDelayedACKLost)" 1
+	# Without reasons, a duplicate for a closed socket looks like any drop.
+	! has_reasons || want_no_loss a b
+}
+
+case_real_nics() {
+	ns_add -6 a b
+	wire_nics a b 1 || return
+	daemon server 80 ns=b addr=:: request=100 reply=300000
+	mark drops
+	must traffic tcp 10.0.1.2 80 ns=a count=3 close_last=1
+	must traffic tcp fd00:1::2 80 ns=a count=3
+	must traffic deliver 10.0.1.2 7000 ns=a to=b count=100
+	want_no_loss a b
+}
+
+use_module
+run_cases
