@@ -196,7 +196,7 @@ start_perf() {
 	need_command perf || return
 	is_drops || events=$(printf '%s\n' "${STAGES[@]}" |
 		awk '{ print $2; print $3 }' | sort -u | tr / : | paste -sd,)
-	converse perf record -aq -B -N --no-bpf-event --synth=no -m 16M -D -1 \
+	converse perf record -a -B -N --no-bpf-event --synth=no -m 16M -D -1 \
 		--control fd:0,1 -e "$events" -o "$TMP/perf.data"
 	echo enable >&"$to_peer"
 	hear ack
@@ -207,6 +207,8 @@ end_perf() {
 
 	! is_drops || event=skb:kfree_skb
 	echo stop >&"$to_peer"
+	# If its control pipe closes first, perf 6.1 leaves its file unfinished.
+	wait "$peer"
 	hang_up
 	perf report --stats -i "$TMP/perf.data" >>"$TMP/said" 2>&1
 	SAW=$(awk -v event=$event '$2 == "stats:" { ours = $1 == event }
