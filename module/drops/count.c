@@ -115,12 +115,19 @@ static bool has_shortcut(const struct sk_buff *skb, u32 reason)
 				 ndm_address_traits(skb);
 }
 
+/* Whether it was the route that named the device, as on an output hook. */
+static bool is_routed(const struct sk_buff *skb, const struct ndm_place *place)
+{
+	return !skb->dev && !skb->skb_iif && skb->protocol && place &&
+	       place->ifindex;
+}
+
 static void make_shortcut(struct ndm_drop_count *row, const struct sk_buff *skb,
 			  u32 generation)
 {
 	u32 shortcut = ndm_shortcut(skb, ndm_key_location(&row->key));
 
-	row->dev = skb->dev;
+	row->anchor = ndm_anchor(skb);
 	row->generation = generation;
 	__this_cpu_write(ndm_drop_cpus->shortcuts[shortcut], row);
 }
@@ -143,16 +150,17 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	const struct ndm_place *device, *place;
 	struct ndm_drop_count *row;
 	u32 generation, traits = 0;
+	bool anchored, picked;
 	unsigned long flags;
-	bool picked;
 
 	local_irq_save(flags);
 	/* Pairs with the registry's release: the look-up is no older than this. */
 	generation = smp_load_acquire(&ndm_registry_generation);
 	device = ndm_place_at(skb->dev);
-	if (!device || ndm_reason_is_unclear(reason))
-		traits = ndm_traits(skb, rx_sk, device);
 	place = device ?: ndm_origin(skb, rx_sk);
+	anchored = device || is_routed(skb, place);
+	if (!anchored || ndm_reason_is_unclear(reason))
+		traits = ndm_traits(skb, rx_sk, device);
 	sample->place = ndm_place_id(place);
 
 	row = row_for(ndm_drop_key(location, reason, sample->place,
@@ -161,7 +169,8 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	row->bytes += skb->len;
 	row->more_packets += segments(skb) - 1;
 	row->last = jiffies;
-	if (device && ndm_key_place(&row->key) == device->id &&
+	row->generation = 0;
+	if (anchored && ndm_key_place(&row->key) == place->id &&
 	    has_shortcut(skb, reason))
 		make_shortcut(row, skb, generation);
 

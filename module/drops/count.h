@@ -24,7 +24,7 @@
  * @bytes: their lengths
  * @more_packets: GSO segments beyond the first of each
  * @last: the jiffy of the latest
- * @dev: the value of skb->dev that stands for the place in @key
+ * @anchor: the ndm_anchor() that stands for the place in @key
  * @generation: the registry's, when that was so; 0 if there is no such value
  * @sampler: one for each row, so that a flood hides no trickle
  */
@@ -34,7 +34,7 @@ struct ndm_drop_count {
 	u64 bytes;
 	u64 more_packets;
 	unsigned long last;
-	const void *dev;
+	unsigned long anchor;
 	u32 generation;
 	struct ndm_sampler sampler;
 };
@@ -74,11 +74,23 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 		    u32 reason, const struct sock *rx_sk,
 		    struct ndm_drop_sample *sample);
 
+/*
+ * A value that decides a drop's place: the device or, before output has chosen
+ * one, the route. A route's address cannot come back within the jiffy for which
+ * a shortcut holds, as routes are freed by RCU.
+ */
+static __always_inline unsigned long ndm_anchor(const struct sk_buff *skb)
+{
+	if (likely(skb->dev))
+		return (unsigned long)skb->dev;
+	return skb->skb_iif ? 0 : skb->_skb_refdst;
+}
+
 static __always_inline u32 ndm_shortcut(const struct sk_buff *skb,
 					unsigned long location)
 {
-	return hash_32((unsigned long)skb->dev ^ location ^
-		       (__force u16)skb->protocol, NDM_SHORTCUT_BITS);
+	return hash_32(ndm_anchor(skb) ^ location ^ (__force u16)skb->protocol,
+		       NDM_SHORTCUT_BITS);
 }
 
 static __always_inline bool ndm_row_counts(const struct ndm_drop_count *row,
@@ -86,7 +98,7 @@ static __always_inline bool ndm_row_counts(const struct ndm_drop_count *row,
 					   unsigned long location, u32 reason,
 					   u32 traits)
 {
-	return row->dev == skb->dev &&
+	return row->anchor == ndm_anchor(skb) &&
 	       row->generation == READ_ONCE(ndm_registry_generation) &&
 	       ndm_key_location(&row->key) == location &&
 	       ndm_key_reason(&row->key) == reason &&
