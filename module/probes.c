@@ -222,21 +222,13 @@ static void probe_softirq_exit(void *data, unsigned int vector)
 		ndm_round_end();
 }
 
-static noinline void sampled_poll(const struct net_device *dev, int work,
-				  int budget)
-{
-	/* netpoll, with no budget, can run inside any other poll. */
-	if (budget)
-		ndm_round_polled(dev, work);
-	ndm_count_poll(dev, work, budget);
-}
-
 static void probe_napi_poll(void *data, struct napi_struct *napi, int work,
 			    int budget)
 {
 	check_trace_callback_type_napi_poll(probe_napi_poll);
-	if (ndm_round_is_sampled())
-		sampled_poll(napi->dev, work, budget);
+	/* netpoll, with no budget, can run inside any other poll. */
+	if (ndm_round_is_sampled() && budget)
+		ndm_round_polled(napi->dev, work, budget);
 	else
 		ndm_count_poll(napi->dev, work, budget);
 }

@@ -155,7 +155,7 @@ static noinline void chain_read(const struct ndm_flight *flight, u64 now_ns)
 	ndm_chain_add_fate(flight, &fate);
 }
 
-static void was_read(const struct ndm_flight *flight)
+static __always_inline void was_read(const struct ndm_flight *flight)
 {
 	u64 now_ns = ktime_get_mono_fast_ns();
 

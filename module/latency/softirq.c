@@ -4,6 +4,7 @@
 #include "core/registry.h"
 #include "latency/chains.h"
 #include "latency/histogram.h"
+#include "latency/napi.h"
 #include "latency/softirq.h"
 
 /*
@@ -153,15 +154,18 @@ static void time_poll(struct ndm_round *round, u32 place, int work)
 	}
 }
 
-void ndm_round_polled(const struct net_device *dev, int work)
+/* Time a poll, and count it like any other. */
+void ndm_round_polled(const struct net_device *dev, int work, int budget)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
 	if (ndm_in_sampled_round())
 		time_poll(&this_cpu_ptr(ndm_latency_cpus)->running,
-			  ndm_place_id(ndm_place_at(dev)), work);
+			  dev ? ndm_place_id(ndm_place_at(dev)) : NDM_PLACE_NONE,
+			  work);
 	local_irq_restore(flags);
+	ndm_count_poll(dev, work, budget);
 }
 
 void ndm_round_end(void)

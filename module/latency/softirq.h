@@ -15,7 +15,7 @@ void ndm_handler_entry(int irq);
 void ndm_handler_exit(int irq, const struct irqaction *action);
 void ndm_round_raise(void);
 void ndm_round_begin(void);
-void ndm_round_polled(const struct net_device *dev, int work);
+void ndm_round_polled(const struct net_device *dev, int work, int budget);
 void ndm_round_end(void);
 
 /* Interrupts are off wherever a softirq is raised. */
