@@ -47,7 +47,13 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 	}
 	now = must(options->input ? saved_load(options->input, &error) :
 				    snapshot_take(tables, &error), &error);
-	resolve_filter(&filter, now, options);
+	/* What was asked for may have ended during the period. */
+	if (before &&
+	    filter_resolve(&filter, now, options->dev, options->netns, &error) &&
+	    !filter_resolve(&filter, before, options->dev, options->netns, &error))
+		filter.live_netns = false;
+	else
+		resolve_filter(&filter, now, options);
 	if (before && snapshot_subtract(now, before, &error))
 		die(EXIT_TROUBLE, "cannot report the change since %s: %s",
 		    options->since ?: "the program began", error.text);

@@ -146,9 +146,17 @@ static struct table *device_series(struct exporter *to, const char *table,
 	return series;
 }
 
+/* A process may change its name or give way to another at every scrape. */
+static const char *netns_label(const struct exporter *to, const struct row *row)
+{
+	if (cell_is(row_netns(to->snapshot, row), "KIND", "process"))
+		return cell(row, "NETNS");
+	return row_netns_name(to->snapshot, row);
+}
+
 /* With devid, a new device of the same name is a new series, not a fall. */
 #define DEVICE_LABELS(to, row) \
-	"netns", row_netns_name((to)->snapshot, row), "dev", cell(row, "DEV"), \
+	"netns", netns_label(to, row), "dev", cell(row, "DEV"), \
 	"devid", cell(row, "DEVID")
 
 static void export_devices(struct exporter *to)

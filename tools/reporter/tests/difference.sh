@@ -49,6 +49,8 @@ want "a chain that ended meanwhile" "$(change '[.chains[] | [.chain, (.events | 
 later 's/^drop 250 250 11500 1 108000000 10fffffff/drop 253 253 11638 1 108000000 117ffffff/' \
 	's/^drop 290 290 13340/drop 293 293 13478/'
 want "a range that hotplug grew" "$(change '[.iomem[] | [.estimate, .["end"]]]' mem)" '[[3,"17fffffff"],[3,"117ffffff"]]'
+later '/^4026532002 container/d' 's/^2 200 200 9200 (.*) 2 eth0 12 -/2 204 204 9384 \1 - eth0 12 netns/'
+want "a namespace that ended meanwhile" "$(change '[.drops[].count]' --netns docker:0123456789ab)" '[4]'
 later 's/^lost_drop_rows 0/lost_drop_rows 5/' 's/^total_drop_rows 1785/total_drop_rows 1795/'
 want "lost entries of the period" "$(change '.lost[] | [.lost, .total]')" '[5,10]'
 

@@ -12,6 +12,8 @@ says "the histogram" "$(metrics "$SAMPLE")" '_bucket\{stage="tx_qdisc",le="0.000
 	'_bucket\{stage="tx_qdisc",le="0.016777216"\} 90$' '_bucket\{stage="tx_qdisc",le="0.067108864"\} 100$' \
 	'_sum\{stage="tx_qdisc"\} 0.200198000$' '_count\{stage="rx_irq"\} 0$'
 
+says "no process name is a label" "$(edit 's/ container 812 / process 812 /' | metrics -)" 'netns="4026532002",dev="eth0"'
+
 # eth1 is deleted, one of its rows folds, and another eth1 takes its place.
 edit 's/^3 40 40 1840 .*/8 40 40 1840 0 stray NO_SOCKET * * * * - ipv4 a+0x1 -\n9 1 1 46 0 stray NO_SOCKET 4026531840 4 eth1 20 - ipv4 a+0x1 -/' \
 	's/^(tx_qdisc )?4026531840 3 eth1 13/\1* * * */' 's/^stray NO_SOCKET 250/stray NO_SOCKET 251/' >churned
