@@ -166,13 +166,13 @@ void ndm_symbols_module_changed(const struct module *module, bool going)
 	struct symbol *row;
 
 	ndm_table_truncate(&addresses, 0);
-	if (!going)
-		return;
+	if (going)
+		last_unload_ns = ktime_get_ns();
 
-	last_unload_ns = ktime_get_ns();
+	/* All of a module's rows fold together, or a sum over them would fall. */
 	ndm_table_for_each(row, &symbols)
 		if (!strcmp(strings + row->module, module->name))
-			row->retired_ns = last_unload_ns;
+			row->retired_ns = going ? last_unload_ns : 0;
 }
 
 void ndm_cell_location(struct ndm_text *text, struct ndm_location location)

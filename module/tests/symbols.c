@@ -35,6 +35,10 @@ static void an_old_address_in_a_module_is_not_trusted(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, ndm_symbol_retired_ns(symbol) >= seen_ns);
 	EXPECT_NUMBER(test, ndm_locate_at(ours, seen_ns).symbol, NDM_SYMBOL_NONE);
 	KUNIT_EXPECT_TRUE(test, ndm_locate_at(built_in, seen_ns).symbol);
+
+	ndm_symbols_module_changed(THIS_MODULE, true);
+	ndm_symbols_module_changed(THIS_MODULE, false);
+	EXPECT_NUMBER(test, ndm_symbol_retired_ns(symbol), 0);
 }
 
 static void too_many_names_are_counted(struct kunit *test)
