@@ -10,7 +10,7 @@ netdropmon-y := $(addprefix module/, \
 	$(addprefix drops/, classes.o count.o filter.o flows.o frame.o \
 		headers.o heavy.o match.o origin.o packets.o protocols.o \
 		reasons.o rows.o show.o stacks.o traits.o) \
-	$(addprefix latency/, chains.o deferred.o flight.o histogram.o napi.o \
+	$(addprefix latency/, chains.o deferred.o histogram.o napi.o \
 		receive.o recorder.o show.o softirq.o state.o timeline.o \
 		tracker.o transmit.o) \
 	$(addprefix memory/, buffers.o iomem.o map.o show.o))

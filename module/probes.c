@@ -18,17 +18,6 @@
 
 DEFINE_STATIC_KEY_FALSE(ndm_latency_on);
 
-static noinline void packet_freed(const struct sk_buff *skb,
-				  enum ndm_event_type how,
-				  unsigned long location)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	ndm_packet_freed(skb, how, location);
-	local_irq_restore(flags);
-}
-
 static __always_inline bool drop_ends_flight(const struct sk_buff *skb)
 {
 	return static_branch_unlikely(&ndm_latency_on) &&
@@ -43,7 +32,7 @@ static noinline void packet_dropped(const struct sk_buff *skb,
 	unsigned long flags;
 
 	if (drop_ends_flight(skb))
-		packet_freed(skb, NDM_EV_KFREE, location);
+		ndm_packet_freed(skb, NDM_EV_KFREE, location);
 	if (!ndm_count_drop(skb, location, reason, rx_sk, &sample))
 		return;
 
@@ -69,23 +58,14 @@ static void probe_consume_skb(void *data, NDM_CONSUME_SKB_PARAMS)
 {
 	check_trace_callback_type_consume_skb(probe_consume_skb);
 	if (ndm_tracker_may_hold(skb))
-		packet_freed(skb, NDM_EV_CONSUME, NDM_CONSUME_LOCATION);
-}
-
-static noinline void packet_read(const struct sk_buff *skb)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	ndm_packet_read(skb);
-	local_irq_restore(flags);
+		ndm_packet_freed(skb, NDM_EV_CONSUME, NDM_CONSUME_LOCATION);
 }
 
 /* For the kprobe, where the kernel needs one. */
 void ndm_probe_udp_read(const struct sk_buff *skb)
 {
 	if (ndm_tracker_may_hold(skb))
-		packet_read(skb);
+		ndm_packet_read(skb);
 }
 
 static void probe_skb_copy_datagram_iovec(void *data, const struct sk_buff *skb,
@@ -94,23 +74,14 @@ static void probe_skb_copy_datagram_iovec(void *data, const struct sk_buff *skb,
 	check_trace_callback_type_skb_copy_datagram_iovec(probe_skb_copy_datagram_iovec);
 	/* A datagram that was peeked at waits on, until it is consumed. */
 	if (ndm_tracker_may_hold(skb) && !skb->peeked)
-		packet_read(skb);
-}
-
-static noinline void packet_backlogged(const struct sk_buff *skb)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	ndm_packet_backlogged(skb);
-	local_irq_restore(flags);
+		ndm_packet_read(skb);
 }
 
 static void probe_netif_rx(void *data, struct sk_buff *skb)
 {
 	check_trace_callback_type_netif_rx(probe_netif_rx);
 	if (!ndm_backlog_passes(skb))
-		packet_backlogged(skb);
+		ndm_packet_backlogged(skb);
 }
 
 static noinline void packet_received(const struct sk_buff *skb)
@@ -151,32 +122,12 @@ static void probe_net_dev_queue(void *data, struct sk_buff *skb)
 		packet_queued(skb);
 }
 
-static noinline void packet_started(const struct sk_buff *skb,
-				    const struct net_device *dev)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	ndm_packet_started(skb, dev);
-	local_irq_restore(flags);
-}
-
 static void probe_net_dev_start_xmit(void *data, const struct sk_buff *skb,
 				     const struct net_device *dev)
 {
 	check_trace_callback_type_net_dev_start_xmit(probe_net_dev_start_xmit);
 	if (ndm_may_be_followed(skb))
-		packet_started(skb, dev);
-}
-
-static noinline void packet_returned(const void *skb, int rc,
-				     const struct net_device *dev)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	ndm_packet_returned(skb, dev, rc);
-	local_irq_restore(flags);
+		ndm_packet_started(skb, dev);
 }
 
 static void probe_net_dev_xmit(void *data, struct sk_buff *skb, int rc,
@@ -184,7 +135,7 @@ static void probe_net_dev_xmit(void *data, struct sk_buff *skb, int rc,
 {
 	check_trace_callback_type_net_dev_xmit(probe_net_dev_xmit);
 	if (ndm_may_await_return(skb))
-		packet_returned(skb, rc, dev);
+		ndm_packet_returned(skb, dev, rc);
 }
 
 static void probe_irq_handler_entry(void *data, int irq,

@@ -39,9 +39,6 @@ ndm_flight_begin(struct ndm_flight *flight, const struct sk_buff *skb,
 	return flight;
 }
 
-void ndm_received_freed(const struct ndm_flight *flight,
-			const struct sk_buff *skb, enum ndm_event_type how,
-			unsigned long location);
 void ndm_received_forwarded(const struct ndm_flight *flight,
 			    const struct sk_buff *skb);
 

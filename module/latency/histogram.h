@@ -49,7 +49,7 @@ void ndm_record_latency(enum ndm_stage stage, u32 place, u64 from_ns, u64 to_ns,
 /* The fast clock can step back a little. */
 static inline u64 ndm_elapsed(u64 from_ns, u64 to_ns)
 {
-	return to_ns > from_ns ? to_ns - from_ns : 0;
+	return likely(to_ns >= from_ns) ? to_ns - from_ns : 0;
 }
 
 static inline void ndm_bucket_add(struct ndm_bucket_row *to,

@@ -58,11 +58,13 @@ static __always_inline bool ndm_may_be_followed(const struct sk_buff *skb)
 	return ndm_tracker_may_hold(skb) || ndm_tracker_has_aliases();
 }
 
-/* All of these need interrupts off. */
-void ndm_packet_backlogged(const struct sk_buff *skb);
+/* These two need interrupts off, as does what is done with their pick. */
 struct ndm_pick ndm_packet_received(const struct sk_buff *skb);
-void ndm_packet_read(const struct sk_buff *skb);
 struct ndm_pick ndm_packet_queued(const struct sk_buff *skb);
+
+/* Any context but NMI. */
+void ndm_packet_backlogged(const struct sk_buff *skb);
+void ndm_packet_read(const struct sk_buff *skb);
 void ndm_packet_started(const struct sk_buff *skb, const struct net_device *dev);
 void ndm_packet_returned(const void *skb, const struct net_device *dev, int rc);
 void ndm_packet_freed(const struct sk_buff *skb, enum ndm_event_type how,

@@ -66,7 +66,7 @@ static __always_inline bool is_same_packet(const struct ndm_flight *flight,
 			   stamp_at(skb, offset) == flight->stamp);
 }
 
-void ndm_packet_backlogged(const struct sk_buff *skb)
+static void enter_backlog(const struct sk_buff *skb)
 {
 	u32 weight = ndm_latency_pick(&this_cpu_ptr(ndm_latency_cpus)->backlog);
 	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
@@ -85,6 +85,15 @@ void ndm_packet_backlogged(const struct sk_buff *skb)
 		return;
 	flight->state = NDM_IN_BACKLOG;
 	ndm_tracker_let_go(flight);
+}
+
+void ndm_packet_backlogged(const struct sk_buff *skb)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	enter_backlog(skb);
+	local_irq_restore(flags);
 }
 
 /* End the last stage of this address. Return whether that was the backlog. */
@@ -166,8 +175,7 @@ static __always_inline void was_read(const struct ndm_flight *flight)
 		chain_read(flight, now_ns);
 }
 
-/* A task copies from @skb, which may be AF_UNIX or netlink data. */
-void ndm_packet_read(const struct sk_buff *skb)
+static void end_by_read(const struct sk_buff *skb)
 {
 	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
 
@@ -183,6 +191,16 @@ void ndm_packet_read(const struct sk_buff *skb)
 	else
 		ndm_flight_superseded(flight);
 	ndm_tracker_remove(flight);
+}
+
+/* A task copies from @skb, which may be AF_UNIX or netlink data. */
+void ndm_packet_read(const struct sk_buff *skb)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	end_by_read(skb);
+	local_irq_restore(flags);
 }
 
 /*
@@ -207,9 +225,9 @@ static noinline void chain_free(const struct ndm_flight *flight,
 	ndm_chain_add_fate(flight, &fate);
 }
 
-void ndm_received_freed(const struct ndm_flight *flight,
-			const struct sk_buff *skb, enum ndm_event_type how,
-			unsigned long location)
+static void received_freed(const struct ndm_flight *flight,
+			   const struct sk_buff *skb, enum ndm_event_type how,
+			   unsigned long location)
 {
 	if (!is_same_packet(flight, skb))
 		ndm_flight_superseded(flight);
@@ -217,6 +235,32 @@ void ndm_received_freed(const struct ndm_flight *flight,
 		was_read(flight);
 	else
 		chain_free(flight, how, location);
+}
+
+/**
+ * ndm_packet_freed() - end whichever stage a freed packet was in
+ * @skb: the packet, of which only head and data can be trusted
+ * @how: NDM_EV_CONSUME or NDM_EV_KFREE
+ * @location: the caller, or 0 if the kernel does not say
+ */
+void ndm_packet_freed(const struct sk_buff *skb, enum ndm_event_type how,
+		      unsigned long location)
+{
+	struct ndm_flight *flight;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (how == NDM_EV_KFREE && ndm_tracker_has_aliases())
+		ndm_transmit_segment_dropped(skb);
+	flight = ndm_tracker_hold((unsigned long)skb);
+	if (flight && flight->state >= NDM_QUEUED) {
+		ndm_transmit_freed(flight, skb, how, location);
+	} else if (flight) {
+		if (flight->state == NDM_RECEIVED)
+			received_freed(flight, skb, how, location);
+		ndm_tracker_remove(flight);
+	}
+	local_irq_restore(flags);
 }
 
 void ndm_received_forwarded(const struct ndm_flight *flight,

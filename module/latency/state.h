@@ -63,7 +63,7 @@ void ndm_latency_disarm(void);
 /* Interrupts must be off. */
 static inline u32 ndm_latency_pick(struct ndm_sampler *sampler)
 {
-	if (!READ_ONCE(ndm_latency_armed))
+	if (unlikely(!READ_ONCE(ndm_latency_armed)))
 		return 0;
 	return READ_ONCE(ndm_sample) == 1 ? 1 : ndm_sampler_pick(sampler);
 }

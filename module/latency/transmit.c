@@ -123,12 +123,16 @@ static noinline void start_segment(struct ndm_flight *stale,
 /* The driver is about to get @skb, and may free it at once on any CPU. */
 void ndm_packet_started(const struct sk_buff *skb, const struct net_device *dev)
 {
-	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
+	struct ndm_flight *flight;
+	unsigned long flags;
 
+	local_irq_save(flags);
+	flight = ndm_tracker_hold((unsigned long)skb);
 	if (flight && flight->state == NDM_QUEUED && flight->dev == dev)
 		start(flight, skb);
 	else
 		start_segment(flight, skb);
+	local_irq_restore(flags);
 }
 
 void ndm_transmit_accepted(const struct ndm_flight *flight)
@@ -146,8 +150,7 @@ static bool awaits_return(const struct ndm_flight *flight,
 	       flight->started_cpu == smp_processor_id();
 }
 
-/* The driver has returned @rc. @skb is only an address by now. */
-void ndm_packet_returned(const void *skb, const struct net_device *dev, int rc)
+static void end_attempt(const void *skb, const struct net_device *dev, int rc)
 {
 	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
 	struct ndm_flight accepted;
@@ -172,6 +175,16 @@ void ndm_packet_returned(const void *skb, const struct net_device *dev, int rc)
 	else
 		ndm_tracker_remove(flight);
 	ndm_transmit_accepted(&accepted);
+}
+
+/* The driver has returned @rc. @skb is only an address by now. */
+void ndm_packet_returned(const void *skb, const struct net_device *dev, int rc)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	end_attempt(skb, dev, rc);
+	local_irq_restore(flags);
 }
 
 static void completed(const struct ndm_flight *flight, enum ndm_event_type how)
