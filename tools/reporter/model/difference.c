@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/histogram.h"
+#include "why/why.h"
 
 #define RANGE_KIND	"EVENT DEPTH NAME"
 
@@ -303,6 +304,7 @@ int snapshot_subtract(struct snapshot *now, const struct snapshot *before,
 			table->nr_rows = 0;
 		subtract_table(table, snapshot_table(before, table->name), spec);
 	}
+	why_forget_old_counts(now, before);
 	subtract_status(snapshot_table(now, "status"),
 			snapshot_table(before, "status"));
 	histogram_summarise(now);

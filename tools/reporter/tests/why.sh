@@ -124,6 +124,119 @@ drops tcp_rows '1 40 40 0 5 loss SOCKET_BACKLOG 1 2 eth0 ipv4 tcp_v4_rcv+0x1 -' 
 want "rare drops" "$(json '[.findings[].cause] | join(" ")' why -i tcp_rows)" \
 	'"socket-backlog tcp-zero-window tcp-out-of-place out-of-memory bond"'
 
+# Bystanders and old counts
+SOCKETS='NETNS PROTO COOKIE INODE STATE ADDR PORT RADDR RPORT DROPS QUEUED LIMIT PID COMM'
+
+# evidence FILE SECONDS LINE...: a "[section]" gets its header.
+evidence() {
+	printf '%s\n' "${@:3}" | sed "
+		/^\[drops/a $DROPS
+		/^\[flows/a $FLOWS
+		/^\[sockets/a $SOCKETS
+		/^\[counters/a NETNS IFINDEX KEY VALUE
+		/^\[settings/a NETNS KEY VALUE
+		/^\[unread/a NETNS WHAT ERROR
+		/^\[qdiscs/a NETNS IFINDEX HANDLE PARENT KIND DROPS QLEN LIMIT
+		/^\[latency/a STAGE NETNS IFINDEX DEV DEVID ESTIMATE SAMPLES
+		/^\[histograms/a STAGE NETNS IFINDEX DEV DEVID FROM_NS TO_NS ESTIMATE SAMPLES
+		/^\[timeline/a CHAIN KIND TIME_NS EVENT NETNS DEV DEVID SKB" | host "$1" "$2"
+}
+
+blamed() { json '[.findings[] | [.cause, .count, .socket.comm]]' why "$@"; }
+
+# port_53 REASON FLOW-COUNT SOCKET-DROPS: a row of 1000 drops.
+port_53() {
+	evidence port 100 '[drops]' "${row/SOCKET_RCVBUFF/$1}" \
+		'[flows]' "1 $2 $2 - udp 192.0.2.1 9 192.0.2.2 53 -" \
+		'[sockets]' "1 udp 1 71 - 0.0.0.0 53 - - $3 0 8192 7 dnsd"
+	blamed -i port
+}
+want "a port's new owner is not blamed" "$(port_53 SOCKET_RCVBUFF 1000 0)" \
+	'[["socket-buffer",1000,null]]'
+want "nor for a filter" "$(port_53 SOCKET_FILTER 1000 0)" '[["socket-filter",1000,null]]'
+want "one light flow does not give its socket the row" "$(port_53 SOCKET_RCVBUFF 13 13)" \
+	'[["socket-buffer",987,null],["socket-buffer",13,"dnsd"]]'
+want "unless the socket's own count agrees" "$(port_53 SOCKET_RCVBUFF 13 1000)" \
+	'[["socket-buffer",1000,"dnsd"]]'
+
+# listeners COUNTER BGPD-QUEUED NGINX-DROPS: the counter is 3.
+listeners() {
+	evidence listeners 100 '[counters]' "1 - TcpExt$1 3" '[sockets]' \
+		"1 tcp 1 71 listen 0.0.0.0 179 - - 5000 $2 128 7 bgpd" \
+		"1 tcp 2 72 listen 0.0.0.0 80 - - $3 0 128 8 nginx"
+	blamed -i listeners
+}
+want "a listener's other drops are no overflows" "$(listeners ListenOverflows 0 3)" \
+	'[["accept-queue",3,"nginx"]]'
+want "nor a full SYN queue" "$(listeners TCPReqQFullDrop 0 3)" '[["syn-queue",3,"nginx"]]'
+want "the namespace stands in" "$(listeners ListenOverflows 0 0)" '[["accept-queue",3,null]]'
+want "a full listener gets only the overflows" "$(listeners ListenOverflows 129 0)" \
+	'[["accept-queue",3,"bgpd"]]'
+
+# tracked FILE ENTRIES
+tracked() {
+	evidence "$1" 100 '[drops]' '1 12 12 0 5 policy NETFILTER_DROP 1 2 eth0 ipv4 nf_hook_slow+0x1 -' \
+		'[stacks]' 'ID ESTIMATE SAMPLES STACK' '1 12 12 nf_hook_slow;ip_rcv' \
+		'[counters]' '1 - conntrack_drop 50' '[settings]' \
+		"1 net.netfilter.nf_conntrack_count $2" '1 net.netfilter.nf_conntrack_max 262144'
+}
+tracked roomy 3
+tracked crowded 200000
+evidence quiet 90 '[counters]' '[sockets]' '[stacks]' 'ID ESTIMATE SAMPLES STACK'
+says "an old conntrack_drop is only evidence" "$(json '.findings[]' why -i roomy)" \
+	'"cause":"firewall".*Connection tracking has dropped 50'
+want "but the cause, if the table is crowded" "$(findings -i crowded)" '[["conntrack-full",12]]'
+want "or if it is new" "$(findings -i roomy --since quiet)" '[["conntrack-full",12]]'
+
+evidence capture 110 '[sockets]' '1 packet 71 71 - - - - - 88888 4096 4096 7 sniffer'
+evidence listed 90 '[sockets]' '[settings]' '1 listed_packet_sockets 1'
+want "a socket's old drops are not new" "$(findings -i capture --since quiet)" '[]'
+want "those since it was listed are" "$(findings -i capture --since listed)" \
+	'[["socket-buffer",88888]]'
+sed '/^1 2 eth0/d' quiet >elsewhere
+want "a NIC that moves in brings no new loss" "$(findings -i new --since elsewhere)" '[]'
+evidence denied 90 '[counters]' '[unread]' \
+	'1 counters,\x20sockets\x20and\x20settings Permission denied'
+evidence allowed 100 '[counters]' '1 - TcpExtTCPRcvQDrop 70' '[unread]'
+says "nor does a namespace that was unread" "$(netdropmon why -i allowed --since denied)" \
+	'^Nothing found' 'Could not read some counters at the start'
+
+# waits PACKETS SECONDS: of so many in ten days, 500,000 waited 500 ms, the
+# last ten at that time.
+waits() {
+	local i events=()
+
+	for i in {1..10}; do
+		events+=("$i tx ${2}000000000 net_dev_queue 1 eth0 5 $i"
+			 "$i tx ${2}500000000 net_dev_start_xmit 1 eth0 5 $i")
+	done
+	evidence waits 864000 '[latency]' "tx_qdisc 1 2 eth0 5 $1 $1" '[histograms]' \
+		'tx_qdisc 1 2 eth0 5 500000000 510000000 500000 500000' '[timeline]' "${events[@]}"
+	json '[.findings[] | [.cause, .undated]]' why -i waits
+}
+want "an old wait is undated" "$(waits 600000 100)" '[["slow-qdisc",true]]'
+says "and says so" "$(netdropmon why -i waits)" 'packets since load or reset' 'may be long over'
+want "a recent one is not" "$(waits 600000 863990)" '[["slow-qdisc",false]]'
+want "ten good days do not hide it" "$(waits 100000000 863990)" '[["slow-qdisc",false]]'
+want "but outweigh an old one" "$(waits 100000000 100)" '[]'
+
+want "a part of the host does not clear all of it" "$(findings -i far --netns host)" '[]'
+counters near 100 - TcpOutSegs 10000 - TcpRetransSegs 900 2 rx_missed_errors 700
+want "an overrun is a drop on this host" "$(findings -i near)" '[["nic-overrun",700]]'
+counters slight 100 - TcpOutSegs 10000 - TcpRetransSegs 900 2 rx_packets 900000000 2 rx_crc_errors 3
+want "a minor loss explains no retransmits" "$(findings -i slight)" '[["retransmits",900]]'
+
+# A search of the qdiscs or sockets for each flow would take many minutes.
+lots() { seq 10000 | sed "s/.*/$1/"; }
+evidence big 100 '[drops]' '1 10000 10000 0 5 loss QDISC_DROP 1 2 eth0 ipv4 f+0x1 -' \
+	'2 10000 10000 0 5 loss SOCKET_RCVBUFF 1 2 eth0 ipv4 udp_rcv+0x1 -' \
+	'[flows]' "$(lots '1 1 1 - udp 192.0.2.1 & 192.0.2.2 9 -')" \
+	"$(lots '2 1 1 - udp 192.0.2.1 9 fd00::& 53 -')" \
+	'[qdiscs]' "$(lots '1 2 &: 1:& pfifo 1 0 10')" \
+	'[sockets]' "$(lots '1 udp & & - :: 53 - - & 0 8192 7 dnsd')"
+want "many flows, qdiscs and sockets" "$(ulimit -t 20; findings -i big)" \
+	'[["qdisc",10000],["socket-buffer",10000]]'
+
 # Names that others chose. Each command runs with its programs replaced.
 # shellcheck disable=SC2016 # nothing may expand them
 NIC='$(>pwned)\x1b;"' NETNS='netns - /run/netns/x `>pwned`\x20x' drops odd \

@@ -189,7 +189,6 @@ static struct table *list_counters(const struct finding *finding)
 
 struct description describe(const struct finding *finding)
 {
-	const struct line *per = find_line(finding->cause->lines, "per");
 	const struct suspect *suspect = &finding->suspect;
 	struct description words = {
 		.title = first_text(finding->cause, "title", suspect) ?:
@@ -200,7 +199,7 @@ struct description describe(const struct finding *finding)
 	};
 
 	/* Elsewhere, the socket that a flow was heading for is a bystander. */
-	if (per && strstr(per->text, "{socket."))
+	if (is_per_socket(finding->cause))
 		words.socket = related_row(suspect, "socket");
 	add_lines(words.lines, finding, "evidence");
 	add_lines(words.lines, finding, "try");

@@ -21,7 +21,9 @@ struct engine {
 	struct map candidates;	/* by reason and function */
 	struct map by_key;	/* findings */
 	struct findings findings;
+	struct map explained;	/* by cause and namespace, if "each" found it */
 	size_t capacity;
+	uint64_t nr_faults;
 	bool flows_filtered;	/* by the module's "match" */
 };
 
@@ -103,7 +105,7 @@ static struct finding *new_finding(struct engine *engine,
 			 suspect_is(suspect, "drops") ?
 			 cell(suspect->row, "CLASS") : "loss";
 	if (matches("loss|policy", finding->class) && suspect_is(suspect, "drops"))
-		engine->evidence->nr_faults++;
+		engine->nr_faults++;
 	return finding;
 }
 
@@ -191,9 +193,29 @@ static struct claims place_flows(struct engine *engine, struct suspect part)
 	return claims;
 }
 
+bool is_per_socket(const struct cause *cause)
+{
+	const struct line *per = find_line(cause->lines, "per");
+
+	return per && strstr(per->text, "{socket.");
+}
+
+/* A row has the drops of all sockets, so a light flow cannot claim it for one. */
+static bool speak_for_row(const struct claims *claims, uint64_t count)
+{
+	uint64_t most = share_of(count, COVERED_PERCENT, 100);
+	const struct finding *finding;
+
+	if (!claims->first || claims->divided)
+		return false;
+	finding = claims->first->finding;
+	return claims->events >= most || !is_per_socket(finding->cause) ||
+	       cell_u64(related_row(&finding->suspect, "socket"), "DROPS") >= most;
+}
+
 /*
  * A row's count is exact, but its flows are samples and may have different
- * causes. If they agree, the count stays whole; otherwise they divide it.
+ * causes. If they speak for it, the count stays whole; otherwise they divide it.
  */
 static void diagnose_drop(struct engine *engine, const struct row *drop)
 {
@@ -202,7 +224,7 @@ static void diagnose_drop(struct engine *engine, const struct row *drop)
 	uint64_t count = cell_u64(drop, "COUNT"), whole = count;
 	bool exact = claims.events == count && !claims.sampled;
 
-	if (claims.first && !claims.divided && !engine->flows_filtered) {
+	if (speak_for_row(&claims, count) && !engine->flows_filtered) {
 		add_sighting(claims.first->finding, drop, count);
 		return;
 	}
@@ -231,18 +253,36 @@ static uint64_t count_of(const struct cause *cause,
 	return largest;
 }
 
+static bool is_undated(const struct suspect *suspect, bool by_kernel)
+{
+	const struct snapshot *snapshot = suspect->evidence->snapshot;
+
+	if (snapshot->is_difference)
+		return false;
+	return by_kernel || (snapshot_span_ns(snapshot) > STALE_MS * NS_PER_MS &&
+			     streq(fact(suspect, "recent_waits"), "0"));
+}
+
+static void **explained_slot(struct engine *engine, const struct cause *cause,
+			     const struct suspect *suspect)
+{
+	return map_slot(&engine->explained,
+			strf("%s %s", cause->name, suspect->netns));
+}
+
 static void add_counted(struct engine *engine, const struct cause *cause,
 			struct suspect suspect)
 {
 	bool by_kernel = !suspect_is(&suspect, "latency") &&
 			 !suspect_is(&suspect, "napi");
-	bool undated = by_kernel && !engine->evidence->snapshot->is_difference;
+	bool undated = is_undated(&suspect, by_kernel);
 	struct finding *finding;
 
 	suspect.count = count_of(cause, &suspect);
 	if (!suspect.count)
 		return;
 	finding = finding_for(engine, cause, &suspect);
+	*explained_slot(engine, cause, &suspect) = finding;
 	/* The module's count has a date, and so is the better one. */
 	if (finding->sightings && (undated || suspect.count <= finding->count))
 		return;
@@ -251,6 +291,8 @@ static void add_counted(struct engine *engine, const struct cause *cause,
 			     cell_u64(suspect.row, "SAMPLES");
 	finding->by_kernel = by_kernel;
 	finding->undated = undated;
+	weigh_finding(finding);
+	engine->nr_faults += !finding->minor && matches("loss|policy", finding->class);
 }
 
 static const char *kind_of(const struct suspect *suspect)
@@ -273,8 +315,10 @@ static void diagnose_table(struct engine *engine, const struct cause *cause,
 		if (suspect_is(&suspect, "sockets") &&
 		    !look_up(&suspect, INDEX_PLACES, "%s -", suspect.netns))
 			continue;
-		if (streq(kind_of(&suspect), each->text) &&
-		    condition_holds(each->condition, &suspect))
+		if (!streq(kind_of(&suspect), each->text))
+			continue;
+		suspect.explained = *explained_slot(engine, cause, &suspect);
+		if (condition_holds(each->condition, &suspect))
 			add_counted(engine, cause, suspect);
 	}
 }
@@ -288,9 +332,12 @@ struct findings diagnose(struct evidence *evidence)
 	for_each_row(drop, snapshot_table(snapshot, "drops"))
 		if (!cell_is(drop, "CLASS", "noise") && cell_u64(drop, "COUNT"))
 			diagnose_drop(&engine, drop);
-	for (const struct cause *cause = known_causes(); cause; cause = cause->next)
+	for (const struct cause *cause = known_causes(); cause; cause = cause->next) {
+		evidence->nr_faults = engine.nr_faults;
 		for_each_line(each, cause, "each")
 			diagnose_table(&engine, cause, each);
+	}
+	map_free(&engine.explained);
 	map_free(&engine.candidates);
 	map_free(&engine.by_key);
 	return engine.findings;

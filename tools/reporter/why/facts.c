@@ -7,7 +7,6 @@
 #include "why/suspect.h"
 
 #define CALLERS		4	/* frames of each stack that "via" holds */
-#define NS_PER_MS	1000000
 
 static const char *number(uint64_t value)
 {
@@ -115,15 +114,19 @@ static const char *fact_slow_reads(const struct suspect *suspect)
 				     cell(suspect->row, "DEVID")), "READS"));
 }
 
-static const char *fact_listener_drops(const struct suspect *suspect)
+static const char *fact_explained(const struct suspect *suspect)
 {
-	uint64_t sum = 0;
+	return suspect->explained ? "yes" : "-";
+}
 
-	for_each_in_bag(item, look_up(suspect, INDEX_SOCKETS, "%s tcp",
-				      suspect->netns))
-		if (cell_is(item->row, "STATE", "listen"))
-			sum = add_u64(sum, cell_u64(item->row, "DROPS"));
-	return number(sum);
+static const char *fact_recent_waits(const struct suspect *suspect)
+{
+	uint64_t count = 0;
+
+	for_each_in_bag(item, look_up(suspect, INDEX_RECENT_WAITS, "%s",
+				      row_key(suspect->row, "STAGE DEVID")))
+		count++;
+	return number(count);
 }
 
 static const char *waited_over(const struct suspect *suspect, uint64_t ms)
@@ -191,7 +194,8 @@ static const struct {
 	{ "peer_netns", fact_peer_netns },
 	{ "seen_on_dev", fact_seen_on_dev },
 	{ "slow_reads", fact_slow_reads },
-	{ "listener_drops", fact_listener_drops },
+	{ "explained", fact_explained },
+	{ "recent_waits", fact_recent_waits },
 	{ "hooks", fact_hooks },
 	{ "hook", fact_hook },
 	{ "family", fact_family },

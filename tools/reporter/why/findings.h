@@ -29,7 +29,7 @@ struct sighting {
  * @serial: breaks ties, so that every machine prints the same order
  * @estimated: @count comes from samples
  * @by_kernel: @count comes from a counter of the kernel
- * @undated: that counter started before the time that the report covers
+ * @undated: nothing tells whether what was counted is recent
  * @current: the host's present state shows the fault all the same
  * @minor: a healthy host has such, so it is shown only on request
  */
@@ -50,7 +50,11 @@ struct findings {
 	size_t count, nr_major;
 };
 
+/* Whether its findings name a socket. */
+bool is_per_socket(const struct cause *cause);
 struct findings diagnose(struct evidence *evidence);
+/* Sets @current, @minor and @rank. */
+void weigh_finding(struct finding *finding);
 void rank_findings(struct findings *findings);
 
 /* What a finding says. All of it is printable ASCII, in scratch. */

@@ -5,9 +5,6 @@
 #include "why/evaluate.h"
 #include "why/findings.h"
 
-/* A fault that has been quiet this long is probably not today's incident. */
-#define STALE_MS	(15 * 60 * 1000)
-
 enum rank {
 	RANK_LOSS, RANK_WAIT, RANK_POLICY, RANK_STRAY, RANK_STALE, RANK_UNDATED,
 	RANK_MINOR,
@@ -47,7 +44,7 @@ static enum rank rank_of(const struct finding *finding)
 	return streq(finding->class, "wait") ? RANK_WAIT : RANK_LOSS;
 }
 
-static void weigh(struct finding *finding)
+void weigh_finding(struct finding *finding)
 {
 	finding->suspect.count = finding->count;
 	finding->current = any_holds(finding->cause, "current", &finding->suspect);
@@ -72,7 +69,7 @@ void rank_findings(struct findings *findings)
 {
 	for (size_t i = 0; i < findings->count; i++) {
 		findings->all[i]->serial = i;
-		weigh(findings->all[i]);
+		weigh_finding(findings->all[i]);
 		findings->nr_major += !findings->all[i]->minor;
 	}
 	if (findings->count)

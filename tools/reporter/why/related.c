@@ -52,57 +52,90 @@ static uint64_t qdisc_blame(const struct row *qdisc, bool for_wait)
 	return 2 * blame * (1 + child) + child;
 }
 
+/*
+ * Every flow asks about the same few bags, so each choice from one is made
+ * once. The slot is valid until the next call.
+ */
+static const struct row **choice(const struct suspect *suspect,
+				 const struct bag *bag, const char *question)
+{
+	return (const struct row **)map_slot(suspect->evidence->choices,
+					     strf("%p %s", bag, question));
+}
+
+/* True only the first time that it is asked of a bag that has rows. */
+static bool is_unsearched(const struct suspect *suspect, const struct bag *bag)
+{
+	const struct row **searched = choice(suspect, bag, "searched");
+
+	if (*searched)
+		return false;
+	*searched = first_of(bag);
+	return bag;
+}
+
+static const char *qdisc_question(bool of_filters, bool for_wait)
+{
+	return of_filters ? "filters" : for_wait ? "wait" : "drop";
+}
+
+static void offer_qdisc(const struct suspect *suspect, const struct bag *bag,
+			const struct row *qdisc, bool for_wait)
+{
+	bool of_filters = matches("clsact|ingress", cell(qdisc, "KIND"));
+	const struct row **best;
+
+	if (matches("mq|mqprio", cell(qdisc, "KIND")))
+		return;
+	best = choice(suspect, bag, qdisc_question(of_filters, for_wait));
+	if (!*best || qdisc_blame(qdisc, for_wait) > qdisc_blame(*best, for_wait))
+		*best = qdisc;
+}
+
 static const struct row *find_qdisc(const struct suspect *suspect,
 				    bool of_filters)
 {
-	bool for_wait = suspect_is(suspect, "latency");
-	const struct row *best = NULL;
+	const struct bag *bag = look_up(suspect, INDEX_QDISCS, "%s %s",
+					suspect->netns,
+					cell(suspect->row, "IFINDEX"));
 
-	for_each_in_bag(item, look_up(suspect, INDEX_QDISCS, "%s %s",
-				      suspect->netns,
-				      cell(suspect->row, "IFINDEX"))) {
-		const char *kind = cell(item->row, "KIND");
-
-		if (matches("clsact|ingress", kind) != of_filters ||
-		    matches("mq|mqprio", kind))
-			continue;
-		if (!best || qdisc_blame(item->row, for_wait) >
-			     qdisc_blame(best, for_wait))
-			best = item->row;
+	if (is_unsearched(suspect, bag)) {
+		for_each_in_bag(item, bag) {
+			offer_qdisc(suspect, bag, item->row, false);
+			offer_qdisc(suspect, bag, item->row, true);
+		}
 	}
-	return best;
-}
-
-/* 2 if the socket is bound to that very address, 1 if to any, else 0. */
-static int closeness(const struct row *socket, const char *address)
-{
-	bool v6 = strchr(address, ':');
-
-	if (cell_is(socket, "ADDR", address))
-		return 2;
-	if (cell_is(socket, "ADDR", "::"))
-		return v6 || !cell_u64(socket, "V6ONLY");
-	return !v6 && cell_is(socket, "ADDR", "0.0.0.0");
+	return *choice(suspect, bag,
+		       qdisc_question(of_filters, suspect_is(suspect, "latency")));
 }
 
 /* Of sockets that share a port, the one that dropped most is the suspect. */
-static const struct row *best_socket(const struct bag *bag, const char *address)
+static void offer_socket(const struct suspect *suspect, const struct bag *bag,
+			 const struct row *socket, const char *address)
 {
-	const struct row *best = NULL;
-	uint64_t best_score = 0;
+	const struct row **best = choice(suspect, bag, address);
 
-	for_each_in_bag(item, bag) {
-		uint64_t score = address ? closeness(item->row, address) : 1;
+	if (!*best || cell_u64(socket, "DROPS") > cell_u64(*best, "DROPS"))
+		*best = socket;
+}
 
-		if (!score)
-			continue;
-		score = score << 32 | cell_u64(item->row, "DROPS");
-		if (score > best_score) {
-			best = item->row;
-			best_score = score;
+/* The one bound to that very address, or else to all. "any" takes any. */
+static const struct row *best_socket(const struct suspect *suspect,
+				     const struct bag *bag, const char *address)
+{
+	if (is_unsearched(suspect, bag)) {
+		for_each_in_bag(item, bag) {
+			const struct row *socket = item->row;
+
+			offer_socket(suspect, bag, socket, "any");
+			offer_socket(suspect, bag, socket, cell(socket, "ADDR"));
+			if (cell_is(socket, "ADDR", "::") &&
+			    !cell_u64(socket, "V6ONLY"))
+				offer_socket(suspect, bag, socket, "0.0.0.0");
 		}
 	}
-	return best;
+	return *choice(suspect, bag, address) ?:
+	       *choice(suspect, bag, strchr(address, ':') ? "::" : "0.0.0.0");
 }
 
 static const struct bag *on_port(const struct suspect *suspect,
@@ -115,15 +148,18 @@ static const struct bag *on_port(const struct suspect *suspect,
 		       from_port);
 }
 
-/* With no flow to go by, only the sole socket that dropped can be named. */
-static const struct row *sole_dropper(const struct suspect *suspect,
-				      const char *proto)
+/* In a difference, DROPS is unknown if it has some but of unknown age. */
+static bool has_dropped(const struct row *socket)
+{
+	return !cell_is(socket, "DROPS", "0");
+}
+
+static const struct row *search_sole_dropper(const struct bag *bag)
 {
 	const struct row *found = NULL;
 
-	for_each_in_bag(item, look_up(suspect, INDEX_SOCKETS, "%s %s",
-				      suspect->netns, proto)) {
-		if (!cell_u64(item->row, "DROPS"))
+	for_each_in_bag(item, bag) {
+		if (!has_dropped(item->row))
 			continue;
 		if (found)
 			return NULL;
@@ -132,11 +168,45 @@ static const struct row *sole_dropper(const struct suspect *suspect,
 	return found;
 }
 
+/* With no flow to go by, only the sole socket that dropped can be named. */
+static const struct row *sole_dropper(const struct suspect *suspect,
+				      const char *proto)
+{
+	const struct bag *bag = look_up(suspect, INDEX_SOCKETS, "%s %s",
+					suspect->netns, proto);
+
+	if (is_unsearched(suspect, bag))
+		*choice(suspect, bag, "sole") = search_sole_dropper(bag);
+	return *choice(suspect, bag, "sole");
+}
+
+/* If it dropped far less than the row has, the rest were a closed socket's. */
+static const struct row *sole_udp_dropper(const struct suspect *suspect)
+{
+	const struct row *socket = sole_dropper(suspect, "udp");
+
+	return cell_u64(socket, "DROPS") >= cell_u64(suspect->row, "COUNT") / 2 ?
+	       socket : NULL;
+}
+
+static const struct row *socket_of_flow(const struct suspect *suspect)
+{
+	const struct row *flow = suspect->flow, *socket;
+	const char *to = cell(flow, "DST");
+
+	socket = best_socket(suspect, on_port(suspect, cell(flow, "SRC"),
+					      cell(flow, "SPORT")), to) ?:
+		 best_socket(suspect, on_port(suspect, "-", "-"), to);
+	/* A socket counts these, so one with none has taken the port since. */
+	if (matches("SOCKET_RCVBUFF|SOCKET_FILTER", cell(suspect->row, "REASON")) &&
+	    !has_dropped(socket))
+		return NULL;
+	return socket;
+}
+
 static const struct row *find_socket(const struct suspect *suspect)
 {
 	const char *location = cell(suspect->row, "LOCATION");
-	const struct row *flow = suspect->flow;
-	const char *to = cell(flow, "DST");
 
 	if (suspect_is(suspect, "sockets"))
 		return suspect->row;
@@ -144,11 +214,9 @@ static const struct row *find_socket(const struct suspect *suspect)
 		return sole_dropper(suspect, "raw");
 	if (matches("packet_rcv*|tpacket_rcv*", location))
 		return sole_dropper(suspect, "packet");
-	if (!is_known(cell(flow, "DPORT")))
-		return strstr(location, "udp") ? sole_dropper(suspect, "udp") : NULL;
-	return best_socket(on_port(suspect, cell(flow, "SRC"),
-				   cell(flow, "SPORT")), to) ?:
-	       best_socket(on_port(suspect, "-", "-"), to);
+	if (is_known(cell(suspect->flow, "DPORT")))
+		return socket_of_flow(suspect);
+	return strstr(location, "udp") ? sole_udp_dropper(suspect) : NULL;
 }
 
 const struct row *related_row(const struct suspect *suspect, const char *name)
@@ -176,7 +244,7 @@ const struct row *related_row(const struct suspect *suspect, const char *name)
 	if (streq(name, "socket"))
 		return find_socket(suspect);
 	if (streq(name, "namesake"))
-		return best_socket(on_port(suspect, "-", "-"), NULL);
+		return best_socket(suspect, on_port(suspect, "-", "-"), "any");
 	if (streq(name, "reader"))
 		return first_of(look_up(suspect, INDEX_READERS, "%s",
 					cell(suspect->row, "DEVID")));

@@ -10,14 +10,19 @@ enum index_name {
 	INDEX_FLOWS, INDEX_STACKS, INDEX_DEVICE_DROPS, INDEX_BUCKETS,
 	INDEX_PLACES, INDEX_LINKS, INDEX_PAIRS, INDEX_QDISCS, INDEX_COUNTERS,
 	INDEX_SETTINGS, INDEX_PORTS, INDEX_SOCKETS, INDEX_ROUTES, INDEX_CHAINS,
-	INDEX_READERS, NR_INDEXES
+	INDEX_READERS, INDEX_RECENT_WAITS, NR_INDEXES
 };
+
+/* A fault that has been quiet this long is probably not today's incident. */
+#define STALE_MS	(15 * 60 * 1000)
+#define NS_PER_MS	1000000ULL
 
 /* A snapshot, indexed so that no fact needs a search of the whole host. */
 struct evidence {
 	const struct snapshot *snapshot;
 	struct map indexes[NR_INDEXES];
-	uint64_t nr_faults;	/* findings of loss or policy so far */
+	struct map *choices;	/* what related.c has worked out */
+	uint64_t nr_faults;	/* findings of loss or policy of earlier causes */
 };
 
 /**
@@ -27,12 +32,14 @@ struct evidence {
  * @flow: the flow within a drop row, or NULL
  * @netns: the inode of its namespace if that is alive, and otherwise "-"
  * @count: how many events it stands for
+ * @explained: an earlier "each" of the cause has a finding in its namespace
  */
 struct suspect {
 	const struct evidence *evidence;
 	const struct row *row, *flow;
 	const char *netns;
 	uint64_t count;
+	bool explained;
 };
 
 /* evidence.c */

@@ -132,7 +132,10 @@ static void print_sightings(const struct finding *finding)
 	if (count > MAX_SIGHTINGS)
 		print_field(&label, strf("and %zu more rows: see netdropmon drops",
 					 count - MAX_SIGHTINGS));
-	if (finding->undated && finding->current)
+	if (finding->undated && !finding->by_kernel)
+		print_field(&label,
+			    "Nothing shows that this is recent: it may be long over. \"netdropmon why -- sleep 10\" tells whether it goes on.");
+	else if (finding->undated && finding->current)
 		print_field(&label,
 			    "The fault is there now. Only the kernel counts it, so the number may include older times.");
 	else if (finding->undated)
@@ -171,6 +174,14 @@ static void print_lines(const struct table *lines)
 	}
 }
 
+static const char *since_words(const struct finding *finding)
+{
+	if (!finding->undated)
+		return "";
+	return finding->by_kernel ? " since boot or creation" :
+				    " since load or reset";
+}
+
 static void print_heading(const struct finding *finding, size_t place,
 			  const char *title)
 {
@@ -187,8 +198,7 @@ static void print_heading(const struct finding *finding, size_t place,
 					 format_count(finding->count),
 					 finding_unit(finding),
 					 plural(finding->count),
-					 finding->undated ?
-					 " since boot or creation" : "", title))));
+					 since_words(finding), title))));
 }
 
 static void print_finding(const struct finding *finding, size_t place)

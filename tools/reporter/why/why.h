@@ -11,4 +11,7 @@ extern const struct table_spec why_tables[];
 /* Adds the host's evidence to a live snapshot that has its other tables. */
 void why_gather(struct snapshot *snapshot);
 
+/* After a subtraction: makes unknown the counts that @before could not have. */
+void why_forget_old_counts(struct snapshot *now, const struct snapshot *before);
+
 #endif

@@ -128,14 +128,6 @@ void gather_counters(struct visit *visit)
 		  "drop|early_drop|insert_failed|invalid");
 }
 
-static void keep_setting(struct visit *visit, const char *key, const char *value)
-{
-	struct row *row = visit_add(visit, "settings");
-
-	row_set(row, "KEY", key);
-	row_set_raw(row, "VALUE", value);
-}
-
 /* Of "min pressure max", only the last is a limit that drops. */
 static void read_sysctl(struct visit *visit, char *name)
 {
@@ -149,7 +141,7 @@ static void read_sysctl(struct visit *visit, char *name)
 	for (char *slash; (slash = strchr(name, '/'));)
 		*slash = '.';
 	last = strrchr(value, '\t');
-	keep_setting(visit, strf("net.%s", name), last ? last + 1 : value);
+	visit_set(visit, strf("net.%s", name), last ? last + 1 : value);
 }
 
 static void read_sysctls(struct visit *visit, const char *const *lists)
@@ -170,8 +162,8 @@ static void read_gauge(struct visit *visit, const char *key,
 
 	at = at ? strstr(at, field) : NULL;
 	if (at)
-		keep_setting(visit, key,
-			     strf("%llu", strtoull(at + strlen(field), NULL, 10)));
+		visit_set(visit, key,
+			  strf("%llu", strtoull(at + strlen(field), NULL, 10)));
 }
 
 /* Lines of "address ifindex length scope flags name"; scope 0 is global. */
@@ -193,7 +185,7 @@ void gather_settings(struct visit *visit)
 	read_sysctls(visit, netns_settings);
 	read_gauge(visit, "ipfrag_bytes", visit_read(visit, "sockstat"), "FRAG:",
 		   " memory ");
-	keep_setting(visit, "global_ipv6", has_global_ipv6(visit) ? "1" : "0");
+	visit_set(visit, "global_ipv6", has_global_ipv6(visit) ? "1" : "0");
 }
 
 void gather_host(struct visit *visit)

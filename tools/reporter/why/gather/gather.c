@@ -83,6 +83,14 @@ char *visit_read(struct visit *visit, const char *name)
 	return text ?: arena_alloc(&scratch, 1);
 }
 
+void visit_set(struct visit *visit, const char *key, const char *value)
+{
+	struct row *row = visit_add(visit, "settings");
+
+	row_set(row, "KEY", key);
+	row_set_raw(row, "VALUE", value);
+}
+
 void visit_count(struct visit *visit, const struct row *link, const char *name,
 		 uint64_t value)
 {

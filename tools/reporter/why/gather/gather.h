@@ -37,6 +37,8 @@ struct row *visit_link(struct visit *visit, unsigned int ifindex);
 void visit_failed(struct visit *visit, const char *what, int error);
 /* A file of /proc/net as scratch, or "" if this kernel has none. */
 char *visit_read(struct visit *visit, const char *name);
+/* Keeps a row of "settings". */
+void visit_set(struct visit *visit, const char *key, const char *value);
 /* Keeps a counter of the namespace, or of its @link, unless it is 0. */
 void visit_count(struct visit *visit, const struct row *link, const char *name,
 		 uint64_t value);

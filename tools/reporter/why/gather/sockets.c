@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 #include <linux/inet_diag.h>
 #include <linux/packet_diag.h>
@@ -129,26 +130,41 @@ static void dump_inet(struct visit *visit, const char *proto, int protocol,
 	dump_sockets(visit, proto, &header, sizeof(header), take_inet);
 }
 
-/* No counter of the namespace tells of their drops, but a backlog hints. */
+/* How many packet sockets there are; @backlog is the longest queue. */
+static unsigned int count_packet(struct visit *visit, unsigned int *backlog)
+{
+	char *text = visit_read(visit, "packet"), *line;
+	unsigned int count = 0, queued;
+
+	while ((line = strsep(&text, "\n"))) {
+		if (sscanf(line, "%*s %*s %*s %*s %*s %*s %u", &queued) != 1)
+			continue;
+		*backlog = MAX(*backlog, queued);
+		count++;
+	}
+	return count;
+}
+
+/*
+ * No counter of the namespace tells of their drops. Nor does the module, since
+ * the skb is shared and so is not freed there. But a backlog hints.
+ */
 static void dump_packet(struct visit *visit)
 {
 	struct packet_diag_req header = {
 		.sdiag_family = AF_PACKET,
 		.pdiag_show = PACKET_SHOW_MEMINFO,
 	};
-	char *text = visit_read(visit, "packet"), *line;
-	unsigned int queued;
+	unsigned int backlog = 0;
 
-	while ((line = strsep(&text, "\n"))) {
-		if (sscanf(line, "%*s %*s %*s %*s %*s %*s %u", &queued) != 1)
-			continue;
-		if (queued < MIN_RCVBUF &&
+	if (count_packet(visit, &backlog)) {
+		if (backlog < MIN_RCVBUF &&
 		    access("/sys/module/af_packet_diag", F_OK))
-			continue;
+			return;
 		dump_sockets(visit, "packet", &header, sizeof(header),
 			     take_packet);
-		return;
 	}
+	visit_set(visit, "listed_packet_sockets", "1");
 }
 
 static void read_raw(struct visit *visit, const char *file)
@@ -177,8 +193,10 @@ void gather_sockets(struct visit *visit)
 		dump_inet(visit, "udp", IPPROTO_UDP, ALL_STATES);
 	if (visit->needs & NEED_LISTENERS)
 		states |= 1 << TCP_LISTEN;
-	if (visit->needs & NEED_STREAMS)
+	if (visit->needs & NEED_STREAMS) {
 		states |= STREAM_STATES;
+		visit_set(visit, "listed_tcp_sockets", "1");
+	}
 	if (states)
 		dump_inet(visit, "tcp", IPPROTO_TCP, states);
 	read_raw(visit, "raw");

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Evidence leaves zeroes out, so a difference takes a row that the earlier
+ * snapshot lacks to have been 0. That is wrong where it never looked.
+ */
+#include "output/text.h"
+#include "why/index.h"
+#include "why/match.h"
+#include "why/why.h"
+
+struct baseline {
+	struct snapshot *now;
+	const struct snapshot *before;
+	struct map unread, namespaces, links, settings;	/* of @before */
+	struct map links_now, reported;
+};
+
+static bool was_unread(const struct baseline *base, const struct row *row,
+		       const char *what)
+{
+	for_each_in_bag(item, map_get(&base->unread, cell(row, "NETNS")))
+		if (matches(what, text_spaced(cell(item->row, "WHAT"))))
+			return true;
+	return false;
+}
+
+/* A NIC comes from another namespace with its counts; a veth is made anew. */
+static bool counter_was_missed(const struct baseline *base, const struct row *row)
+{
+	const char *key = strf("%s", row_key(row, "NETNS IFINDEX"));
+	const struct row *link = map_get(&base->links_now, key);
+
+	if (!link)
+		return was_unread(base, row, "counters*|/proc/net/*stat*|/proc/net/snmp*");
+	return was_unread(base, row, "counters*|devices") ||
+	       (cell_is(link, "KIND", "-") && !map_get(&base->links, key));
+}
+
+static bool qdisc_was_missed(const struct baseline *base, const struct row *row)
+{
+	return was_unread(base, row, "counters*|qdiscs");
+}
+
+/* The others are listed as soon as a counter shows that any has dropped. */
+static bool socket_was_missed(const struct baseline *base, const struct row *row)
+{
+	const char *netns = cell(row, "NETNS"), *proto = cell(row, "PROTO");
+
+	if (was_unread(base, row, strf("counters*|%s sockets*", proto)))
+		return true;
+	if (!streq(proto, "packet") &&
+	    !(streq(proto, "tcp") && cell_is(row, "STATE", "connected")))
+		return false;
+	return map_get(&base->namespaces, netns) &&
+	       !map_get(&base->settings, strf("%s listed_%s_sockets", netns, proto));
+}
+
+static void report_gap(struct baseline *base, const struct row *counter)
+{
+	struct table *unread = snapshot_table(base->now, "unread");
+	void **slot = map_slot(&base->reported, cell(counter, "NETNS"));
+
+	if (*slot || table_column(unread, "WHAT") < 0 ||
+	    table_column(unread, "ERROR") < 0)
+		return;
+	*slot = table_add_copy(unread, counter);
+	row_set_raw(*slot, "WHAT", "some counters at the start");
+	row_set_raw(*slot, "ERROR", "they are left out");
+}
+
+static void forget(struct baseline *base, const char *name,
+		   bool (*was_missed)(const struct baseline *base,
+				      const struct row *row))
+{
+	const struct table_spec *spec = table_spec_of(name);
+	struct map earlier = {};
+
+	table_index(snapshot_table(base->before, name), spec->keys, &earlier);
+	for_each_row(row, snapshot_table(base->now, name)) {
+		if (!cell_u64(row, spec->counters) ||
+		    map_get(&earlier, row_key(row, spec->keys)) ||
+		    !was_missed(base, row))
+			continue;
+		row_set(row, spec->counters, "-");
+		if (streq(name, "counters"))
+			report_gap(base, row);
+	}
+	map_free(&earlier);
+}
+
+void why_forget_old_counts(struct snapshot *now, const struct snapshot *before)
+{
+	struct baseline base = { now, before };
+
+	index_all(snapshot_table(before, "unread"), "NETNS", &base.unread);
+	table_index(snapshot_table(before, "namespaces"), "NETNS", &base.namespaces);
+	table_index(snapshot_table(before, "links"), "NETNS IFINDEX", &base.links);
+	table_index(snapshot_table(before, "settings"), "NETNS KEY", &base.settings);
+	table_index(snapshot_table(now, "links"), "NETNS IFINDEX", &base.links_now);
+	forget(&base, "counters", counter_was_missed);
+	forget(&base, "qdiscs", qdisc_was_missed);
+	forget(&base, "sockets", socket_was_missed);
+	map_free(&base.unread);
+	map_free(&base.namespaces);
+	map_free(&base.links);
+	map_free(&base.settings);
+	map_free(&base.links_now);
+	map_free(&base.reported);
+}
