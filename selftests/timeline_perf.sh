@@ -15,6 +15,10 @@ EVENTS=(
 	skb:{consume_skb,kfree_skb,skb_copy_datagram_iovec}
 )
 
+# A timer interrupt may come between our probe and perf's. The shortest delay
+# that the driver adds is twice this.
+SLACK_NS=50000
+
 # Reads and drops over the NIC and veth, then three packets in one poll.
 write_workload() {
 	cat >"$TMP/workload" <<-END
@@ -41,7 +45,7 @@ case_same_chains() {
 	cells "$TMP/timeline" "CHAIN KIND TIME_NS EVENT DEV SKB LEN WORK IRQ LOCATION" \
 		>"$TMP/ours"
 	want_match "events, devices, lengths, fates and times" \
-		"$(awk -v SLACK_NS=5000 -f "$SELFTESTS/lib/chains.awk" "$TMP"/{perf,ours})" \
+		"$(awk -v SLACK_NS=$SLACK_NS -f "$SELFTESTS/lib/chains.awk" "$TMP"/{perf,ours})" \
 		'^(1[89]|2[0-9]) rx and 22 tx chains agree$'
 }
 
