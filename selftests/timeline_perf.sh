@@ -45,7 +45,7 @@ case_same_chains() {
 	cells "$TMP/timeline" "CHAIN KIND TIME_NS EVENT DEV SKB LEN WORK IRQ LOCATION" \
 		>"$TMP/ours"
 	want_match "events, devices, lengths, fates and times" \
-		"$(awk -v SLACK_NS=$SLACK_NS -f "$SELFTESTS/lib/chains.awk" "$TMP"/{perf,ours})" \
+		"$(awk -v SLACK_NS="$SLACK_NS" -f "$SELFTESTS/lib/chains.awk" "$TMP"/{perf,ours})" \
 		'^(1[89]|2[0-9]) rx and 22 tx chains agree$'
 }
 
