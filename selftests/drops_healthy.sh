@@ -11,7 +11,7 @@ want_no_loss() {
 	local ns resent=0
 
 	for ns; do resent=$((resent + $(mib "$ns" TcpRetransSegs))); done
-	want "no loss" "$(sum drops COUNT "$(ours "$@")" CLASS=loss)" 0 $resent ||
+	want "no loss" "$(sum drops COUNT "$(ours "$@")" CLASS=loss)" 0 "$resent" ||
 		show drops CLASS=loss
 }
 
