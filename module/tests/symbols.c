@@ -4,10 +4,13 @@
 
 static void addresses_get_names(struct kunit *test)
 {
+	unsigned long function = (unsigned long)ndm_symbol_intern;
 	struct ndm_location location;
 
+	/* objtool objects to a constant that points into a function. */
+	OPTIMIZER_HIDE_VAR(function);
 	ndm_test_use(test, &ndm_symbols_part);
-	location = ndm_locate((unsigned long)ndm_symbol_intern + 8);
+	location = ndm_locate(function + 8);
 	KUNIT_EXPECT_STREQ(test, ndm_symbol_name(location.symbol),
 			   "ndm_symbol_intern");
 	KUNIT_EXPECT_STREQ(test, ndm_symbol_module(location.symbol),
