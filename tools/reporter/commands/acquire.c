@@ -2,6 +2,7 @@
 /* From the options that every report takes to the snapshot that it prints. */
 #include "commands/command.h"
 #include "commands/program.h"
+#include "host/live.h"
 #include "model/saved.h"
 
 static struct snapshot *must(struct snapshot *snapshot,

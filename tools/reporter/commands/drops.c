@@ -3,7 +3,7 @@
 
 #include "commands/frame.h"
 #include "commands/rows.h"
-#include "output/json.h"
+#include "model/json.h"
 
 #define GROUPS		"CLASS REASON NETNS IFINDEX DEV PROTO LOCATION MODULE"
 #define LABELS		"CLASS REASON NETNS DEV PROTO LOCATION"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/frame.h"
 #include "commands/rows.h"
+#include "model/json.h"
 #include "output/grid.h"
-#include "output/json.h"
 
 #define GROUPS	"CLASS REASON NETNS DEV VLAN L4PROTO SRC SPORT DST DPORT ICMP"
 

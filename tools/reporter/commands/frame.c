@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/frame.h"
+#include "model/json.h"
 #include "output/grid.h"
-#include "output/json.h"
 
 static const struct cause {
 	const char *name, *effect, *cure;
@@ -23,16 +23,6 @@ static const struct cause {
 	{ "nmi", "events in NMI context" },
 	{ "iomem_ranges", "ranges past the limit" },
 };
-
-const char *scope_words(const struct snapshot *snapshot)
-{
-	const char *filter = snapshot_value(snapshot, "host", "filter");
-	const char *span = format_ns(snapshot_span_ns(snapshot));
-
-	span = snapshot->is_difference ? strf("in %s", span) :
-	       strf("in the %s since load or reset", span);
-	return is_known(filter) ? strf("%s %s", filter, span) : span;
-}
 
 /* A table of CAUSE LOST TOTAL EFFECT CURE, whose texts keep their spaces. */
 static struct table *losses_of(const struct snapshot *snapshot,

@@ -11,9 +11,6 @@
 #define LATENCY_LOSSES \
 	"latency_rows tracker_full tracker_expired tracker_unmatched segmented deferred_free nmi"
 
-/* "on eth0 in the 5m03s since load or reset", to end a sentence. */
-const char *scope_words(const struct snapshot *snapshot);
-
 /* Of status' causes, those in @causes (NULL: all) that lost anything. */
 void print_losses(FILE *out, const struct snapshot *snapshot,
 		  const char *causes, bool even_if_none);

@@ -2,7 +2,7 @@
 #include "commands/frame.h"
 #include "commands/rows.h"
 #include "model/histogram.h"
-#include "output/json.h"
+#include "model/json.h"
 
 #define BAR_WIDTH	50
 #define OCTAVES		64

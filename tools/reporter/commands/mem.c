@@ -2,7 +2,7 @@
 /* The iomem tree, in the layout of perf's mem-phys-addr, and the NUMA table. */
 #include "commands/frame.h"
 #include "commands/rows.h"
-#include "output/json.h"
+#include "model/json.h"
 
 /* Deeper ranges are drawn at this depth. /proc/iomem itself stops at 8. */
 #define MAX_DEPTH		32

@@ -5,7 +5,7 @@
 #include "commands/frame.h"
 #include "commands/rows.h"
 #include "model/file.h"
-#include "output/json.h"
+#include "model/json.h"
 #include "output/pcapng.h"
 
 struct capture {

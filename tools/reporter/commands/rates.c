@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/rates.h"
 #include "commands/rows.h"
+#include "model/json.h"
 #include "output/grid.h"
-#include "output/json.h"
 
 #define DROP_TEXT	"CLASS REASON NETNS DEV PROTO LOCATION"
 #define WAIT_TEXT	"STAGE NETNS DEV"

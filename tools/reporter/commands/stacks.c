@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/frame.h"
 #include "commands/rows.h"
-#include "output/json.h"
+#include "model/json.h"
 
 static void check_stacks(struct options *options)
 {

@@ -4,7 +4,7 @@
 
 #include "commands/frame.h"
 #include "commands/rows.h"
-#include "output/json.h"
+#include "model/json.h"
 
 #define JOINT	"         |"
 

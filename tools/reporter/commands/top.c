@@ -5,6 +5,7 @@
 
 #include "commands/frame.h"
 #include "commands/rates.h"
+#include "host/live.h"
 #include "output/screen.h"
 #include "output/text.h"
 

@@ -2,8 +2,8 @@
 /* What happened between two snapshots. */
 #include <stdlib.h>
 
+#include "model/baseline.h"
 #include "model/histogram.h"
-#include "why/why.h"
 
 #define RANGE_KIND	"EVENT DEPTH NAME"
 
@@ -304,7 +304,7 @@ int snapshot_subtract(struct snapshot *now, const struct snapshot *before,
 			table->nr_rows = 0;
 		subtract_table(table, snapshot_table(before, table->name), spec);
 	}
-	why_forget_old_counts(now, before);
+	forget_old_counts(now, before);
 	subtract_status(snapshot_table(now, "status"),
 			snapshot_table(before, "status"));
 	histogram_summarise(now);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "model/snapshot.h"
-#include "why/why.h"
+#include "output/text.h"
 
 #define PLACE "DEVID NETNS"
 
@@ -24,6 +24,24 @@ static const struct table_spec module_tables[] = {
 	{}
 };
 
+#define TABLE_ANYWHERE	(TABLE_ANY_NETNS | TABLE_ANY_DEV)
+
+/* A diagnosis looks beyond the device, and the namespace, that it is about. */
+static const struct table_spec host_tables[] = {
+	{ "links", "NETNS IFINDEX", NULL, TABLE_ANYWHERE },
+	{ "qdiscs", "NETNS IFINDEX HANDLE PARENT KIND", "DROPS", TABLE_ANY_DEV },
+	{ "counters", "NETNS IFINDEX KEY", "VALUE",
+	  TABLE_ANYWHERE | TABLE_DROP_IDLE },
+	{ "settings", "NETNS KEY", NULL, TABLE_ANYWHERE },
+	{ "sockets", "NETNS PROTO COOKIE", "DROPS", TABLE_ANY_DEV },
+	{ "routes", "NETNS ADDR", NULL, TABLE_ANY_DEV },
+	{ "chains", "NETNS FAMILY TABLE CHAIN", NULL, TABLE_ANY_DEV },
+	/* Each namespace and device. What a filter leaves here is examined. */
+	{ "places", "NETNS IFINDEX" },
+	{ "unread", "NETNS WHAT", NULL, TABLE_ANYWHERE },
+	{}
+};
+
 static const struct table_spec *find_spec(const struct table_spec *spec,
 					  const char *name)
 {
@@ -35,7 +53,7 @@ static const struct table_spec *find_spec(const struct table_spec *spec,
 
 const struct table_spec *table_spec_of(const char *name)
 {
-	return find_spec(module_tables, name) ?: find_spec(why_tables, name);
+	return find_spec(module_tables, name) ?: find_spec(host_tables, name);
 }
 
 struct snapshot *snapshot_new(void)
@@ -136,4 +154,14 @@ uint64_t snapshot_span_ns(const struct snapshot *snapshot)
 	if (snapshot->is_difference)
 		return snapshot_u64(snapshot, "host", "interval_ns");
 	return now > since ? now - since : 0;
+}
+
+const char *scope_words(const struct snapshot *snapshot)
+{
+	const char *filter = snapshot_value(snapshot, "host", "filter");
+	const char *span = format_ns(snapshot_span_ns(snapshot));
+
+	span = snapshot->is_difference ? strf("in %s", span) :
+	       strf("in the %s since load or reset", span);
+	return is_known(filter) ? strf("%s %s", filter, span) : span;
 }

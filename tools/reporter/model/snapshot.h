@@ -9,7 +9,7 @@
  *			of a difference, interval_ns; after a filter, filter
  *			(in words) and left_out (drops that it could not place)
  *   namespaces		NETNS KIND PID NAME, see netns.h
- * and the evidence that why_gather() adds.
+ * and the evidence that gather_evidence() adds.
  */
 #ifndef MODEL_SNAPSHOT_H
 #define MODEL_SNAPSHOT_H
@@ -59,13 +59,9 @@ void snapshot_set(struct snapshot *snapshot, const char *table, const char *key,
 		  const char *value);
 /* The time that the counts cover: a difference's, or since load or reset. */
 uint64_t snapshot_span_ns(const struct snapshot *snapshot);
+/* "on eth0 in the 5m03s since load or reset", to end a sentence. */
+const char *scope_words(const struct snapshot *snapshot);
 const struct table_spec *table_spec_of(const char *name);
-
-/*
- * Reads the live host. @wanted lists debugfs files, and "evidence" for
- * why_gather(); status, parameters, host and namespaces always come.
- */
-struct snapshot *snapshot_take(const char *wanted, struct error *error);
 
 /*
  * Leaves in @now what happened since @before. A row that is new, or whose

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
-#include <ctype.h>
 #include <stdio.h>
 
-#include "model/columns.h"
-#include "model/netns.h"
 #include "output/json.h"
 
 /* Deeper members share a line, so that a row of a table is one line. */
@@ -114,53 +111,4 @@ void json_number(const char *key, const char *cell)
 	while (cell[0] == '0' && cell[1])
 		cell++;
 	json_literal(key, cell);
-}
-
-static void json_netns_name(const struct snapshot *snapshot,
-			    const struct row *row)
-{
-	json_text("netns_name", cell_is(row, "NETNS", "*") ? "*" :
-		  cell(row_netns(snapshot, row), "NAME"));
-}
-
-void json_place(const struct snapshot *snapshot, const struct row *row)
-{
-	json_number("netns", cell(row, "NETNS"));
-	json_netns_name(snapshot, row);
-	json_text("dev", cell(row, "DEV"));
-}
-
-void json_cells(const struct snapshot *snapshot, const struct row *row,
-		const char *numbers, const char *strings)
-{
-	for (size_t i = 0; i < row->table->nr_columns; i++) {
-		const char *column = row->table->columns[i];
-		enum column_type type = column_type(column);
-		char key[32] = "";
-
-		for (size_t j = 0; column[j] && j < sizeof(key) - 1; j++)
-			key[j] = tolower((unsigned char)column[j]);
-		if (has_word(strings, column))
-			type = COLUMN_TEXT;
-		else if (has_word(numbers, column))
-			type = COLUMN_NUMBER;
-		if (type == COLUMN_NUMBER || type == COLUMN_COUNT)
-			json_number(key, row->cells[i]);
-		else if (type == COLUMN_TEXT)
-			json_text(key, row->cells[i]);
-		if (streq(column, "NETNS"))
-			json_netns_name(snapshot, row);
-	}
-}
-
-void json_table(const char *key, const struct snapshot *snapshot,
-		const struct table *table)
-{
-	json_array(key);
-	for_each_row(row, table) {
-		json_object(NULL);
-		json_cells(snapshot, row, NULL, NULL);
-		json_end();
-	}
-	json_end();
 }

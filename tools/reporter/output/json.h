@@ -6,7 +6,7 @@
 #ifndef OUTPUT_JSON_H
 #define OUTPUT_JSON_H
 
-#include "model/snapshot.h"
+#include "util.h"
 
 void json_object(const char *key);
 void json_array(const char *key);
@@ -24,18 +24,5 @@ void json_literal(const char *key, const char *literal);
 void json_text(const char *key, const char *cell);
 /* A cell as a number, or null if it is none. */
 void json_number(const char *key, const char *cell);
-
-/*
- * A row's cells as members of the open object, under their columns' names in
- * lower case. NETNS brings netns_name with it. A column that this release does
- * not know is left out, unless it is in @numbers or @strings (or NULL).
- */
-void json_cells(const struct snapshot *snapshot, const struct row *row,
-		const char *numbers, const char *strings);
-/* netns, netns_name and dev, from a row that may be NULL. */
-void json_place(const struct snapshot *snapshot, const struct row *row);
-/* An array with such an object for each row of one of the module's tables. */
-void json_table(const char *key, const struct snapshot *snapshot,
-		const struct table *table);
 
 #endif

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Putting a finding into words. */
+#include "match.h"
 #include "model/netns.h"
 #include "output/text.h"
 #include "why/evaluate.h"
 #include "why/findings.h"
-#include "why/match.h"
 
 #define FLOW_COLUMNS	"VLAN L4PROTO SRC SPORT DST DPORT ICMP"
 #define FEW_FLOWS	5
@@ -72,12 +72,12 @@ static void merge_flow(struct row *into, const struct row *flow)
 					      cell_u64(flow, "ESTIMATE")));
 }
 
-static struct table *group_flows(const struct bag *flows, const char *keys)
+static struct table *group_flows(const struct row_list *flows, const char *keys)
 {
 	struct table *groups = table_new(&scratch, "", FLOW_COLUMNS " ESTIMATE");
 	struct map index = {};
 
-	for_each_in_bag(item, flows) {
+	for_each_in_list(item, flows) {
 		void **slot;
 
 		if (!*flow_words(item->row))
@@ -94,7 +94,7 @@ static struct table *group_flows(const struct bag *flows, const char *keys)
 }
 
 /* Clients' ports, and then their addresses, give way to what they share. */
-static struct table *summarise_flows(const struct bag *flows)
+static struct table *summarise_flows(const struct row_list *flows)
 {
 	static const char keys[][32] = {
 		"VLAN L4PROTO SRC DST DPORT ICMP", "VLAN L4PROTO DST DPORT ICMP",
@@ -213,13 +213,13 @@ static void add_unread(struct table *gaps, const struct snapshot *snapshot)
 
 	index_all(unread, "WHAT ERROR", &index);
 	for_each_row(row, unread) {
-		const struct bag *same = map_get(&index, row_key(row, "WHAT ERROR"));
+		const struct row_list *same = map_get(&index, row_key(row, "WHAT ERROR"));
 		const char *where = netns_name(snapshot, cell(row, "NETNS"));
 		size_t count = 0;
 
 		if (same->row != row)
 			continue;
-		for_each_in_bag(item, same)
+		for_each_in_list(item, same)
 			count++;
 		where = count > 1 ? strf(" in %zu namespaces", count) :
 			is_known(where) ? strf(" in namespace %s", where) : "";

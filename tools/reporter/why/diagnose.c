@@ -2,9 +2,9 @@
 /* The engine: it matches suspects with causes, and knows none of the causes. */
 #include <sys/param.h>
 
+#include "match.h"
 #include "why/evaluate.h"
 #include "why/findings.h"
-#include "why/match.h"
 
 /* Flows that add up to this much of their row speak for all of it. */
 #define COVERED_PERCENT	80
@@ -152,7 +152,7 @@ static struct finding *place_part(struct engine *engine, struct suspect part)
 
 	finding = finding_for(engine, cause_of_drop(engine, &part), &part);
 	if (part.flow)
-		finding->flows = bag_add(finding->flows, part.flow);
+		finding->flows = row_list_add(finding->flows, part.flow);
 	if (!!part.flow != !!finding->suspect.flow ? !!part.flow :
 	    part.count > finding->suspect.count)
 		finding->suspect = part;
@@ -177,8 +177,8 @@ static struct claims place_flows(struct engine *engine, struct suspect part)
 	struct claims claims = {};
 	struct claim *claim;
 
-	for_each_in_bag(item, look_up(&part, INDEX_FLOWS, "%s",
-				      cell(part.row, "ID"))) {
+	for_each_in_list(item, look_up(&part, INDEX_FLOWS, "%s",
+				       cell(part.row, "ID"))) {
 		part.flow = item->row;
 		part.count = cell_u64(part.flow, "ESTIMATE");
 		claim = arena_alloc(&scratch, sizeof(*claim));

@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "match.h"
 #include "output/text.h"
 #include "why/evaluate.h"
-#include "why/match.h"
 
 static bool any_word_matches(const char *patterns, const char *words)
 {

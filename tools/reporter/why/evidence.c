@@ -114,7 +114,7 @@ static void index_recent_waits(const struct snapshot *snapshot, struct map *inde
 		slot = map_slot(index, strf("%s %s", stage,
 					    cell(streq(stage, "rx_socket") ?
 						 start : event, "DEVID")));
-		*slot = bag_add(*slot, event);
+		*slot = row_list_add(*slot, event);
 	}
 	map_free(&latest);
 }
@@ -138,8 +138,8 @@ void evidence_close(struct evidence *evidence)
 	map_free(evidence->choices);
 }
 
-const struct bag *look_up(const struct suspect *suspect, enum index_name index,
-			  const char *format, ...)
+const struct row_list *look_up(const struct suspect *suspect, enum index_name index,
+			       const char *format, ...)
 {
 	char key[192];
 	va_list args;

@@ -33,7 +33,7 @@ static const char *fact_at(const struct suspect *suspect)
 
 static const char *fact_via(const struct suspect *suspect)
 {
-	const struct bag *stacks = look_up(suspect, INDEX_STACKS, "%s",
+	const struct row_list *stacks = look_up(suspect, INDEX_STACKS, "%s",
 					   cell(suspect->row, "ID"));
 	const char *frames = "", *frame;
 
@@ -92,11 +92,11 @@ static const char *fact_peer_netns(const struct suspect *suspect)
 			  fact(suspect, "peer.NETNS"));
 }
 
-static uint64_t sum_of(const struct bag *bag, const char *column)
+static uint64_t sum_of(const struct row_list *list, const char *column)
 {
 	uint64_t sum = 0;
 
-	for_each_in_bag(item, bag)
+	for_each_in_list(item, list)
 		sum = add_u64(sum, cell_u64(item->row, column));
 	return sum;
 }
@@ -123,8 +123,8 @@ static const char *fact_recent_waits(const struct suspect *suspect)
 {
 	uint64_t count = 0;
 
-	for_each_in_bag(item, look_up(suspect, INDEX_RECENT_WAITS, "%s",
-				      row_key(suspect->row, "STAGE DEVID")))
+	for_each_in_list(item, look_up(suspect, INDEX_RECENT_WAITS, "%s",
+				       row_key(suspect->row, "STAGE DEVID")))
 		count++;
 	return number(count);
 }
@@ -133,8 +133,8 @@ static const char *waited_over(const struct suspect *suspect, uint64_t ms)
 {
 	uint64_t sum = 0;
 
-	for_each_in_bag(item, look_up(suspect, INDEX_BUCKETS, "%s",
-				      row_key(suspect->row, "STAGE NETNS DEVID")))
+	for_each_in_list(item, look_up(suspect, INDEX_BUCKETS, "%s",
+				       row_key(suspect->row, "STAGE NETNS DEVID")))
 		if (cell_u64(item->row, "TO_NS") > ms * NS_PER_MS)
 			sum = add_u64(sum, cell_u64(item->row, "ESTIMATE"));
 	return number(sum);
@@ -155,7 +155,7 @@ const char *counter_name(const struct suspect *suspect, const char *name)
 static const char *counter(const struct suspect *suspect, const char *name)
 {
 	const char *netns = suspect->netns;
-	const struct bag *found;
+	const struct row_list *found;
 
 	name = counter_name(suspect, name);
 	found = look_up(suspect, INDEX_COUNTERS, "%s %s %s", netns,
@@ -170,7 +170,7 @@ static const char *counter(const struct suspect *suspect, const char *name)
 
 static const char *setting(const struct suspect *suspect, const char *name)
 {
-	const struct bag *found;
+	const struct row_list *found;
 
 	found = look_up(suspect, INDEX_SETTINGS, "%s %s", suspect->netns, name) ?:
 		look_up(suspect, INDEX_SETTINGS, "- %s", name);

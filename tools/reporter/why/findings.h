@@ -39,7 +39,7 @@ struct finding {
 	const char *class;
 	uint64_t count, age_ms;
 	struct sighting *sightings;
-	const struct bag *flows;
+	const struct row_list *flows;
 	unsigned int rank, serial;
 	bool estimated, by_kernel, undated, current, minor;
 };

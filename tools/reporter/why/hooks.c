@@ -3,7 +3,7 @@
  * Which netfilter hook dropped a flow. One drop row can hold several hooks:
  * its stacks tell which, and the flow's addresses tell which it can have met.
  */
-#include "why/match.h"
+#include "match.h"
 #include "why/suspect.h"
 
 #define MAX_CHAINS_NAMED	6
@@ -64,8 +64,8 @@ static unsigned int hooks_of(const struct suspect *suspect)
 	enum direction direction = direction_of(suspect);
 	unsigned int seen = 0, possible = 0;
 
-	for_each_in_bag(item, look_up(suspect, INDEX_STACKS, "%s",
-				      cell(suspect->row, "ID")))
+	for_each_in_list(item, look_up(suspect, INDEX_STACKS, "%s",
+				       cell(suspect->row, "ID")))
 		seen |= hook_of_stack(cell(item->row, "STACK"));
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
 		if (hooks[i].directions & direction)
@@ -129,8 +129,8 @@ const char *fact_chains(const struct suspect *suspect)
 
 	if (!hook)
 		return "-";
-	for_each_in_bag(item, look_up(suspect, INDEX_CHAINS, "%s %s",
-				      suspect->netns, hook->name)) {
+	for_each_in_list(item, look_up(suspect, INDEX_CHAINS, "%s %s",
+				       suspect->netns, hook->name)) {
 		if (!chain_sees(item->row, hook, v6))
 			continue;
 		if (++count > MAX_CHAINS_NAMED)

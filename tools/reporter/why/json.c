@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The findings for programs. */
+#include "model/json.h"
 #include "model/netns.h"
-#include "output/json.h"
 #include "why/findings.h"
 
 static void put_socket(const struct row *socket)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
 
+#include "match.h"
 #include "why/knowledge.h"
-#include "why/match.h"
 
 /* Made by knowledge/pack.awk: words, causes and reasons. */
 #include "knowledge.inc"

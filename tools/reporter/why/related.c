@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The device, route, qdisc and socket that a suspect has to do with. */
-#include "why/match.h"
+#include "match.h"
 #include "why/suspect.h"
 
-static const struct row *first_of(const struct bag *bag)
+static const struct row *first_of(const struct row_list *list)
 {
-	return bag ? bag->row : NULL;
+	return list ? list->row : NULL;
 }
 
 static const struct row *link_at(const struct suspect *suspect,
@@ -30,8 +30,8 @@ static const struct row *find_peer(const struct suspect *suspect)
 
 	if (!cell_is(dev, "KIND", "veth"))
 		return NULL;
-	for_each_in_bag(item, look_up(suspect, INDEX_PAIRS, "veth %s %s",
-				      cell(dev, "LINK"), cell(dev, "IFINDEX"))) {
+	for_each_in_list(item, look_up(suspect, INDEX_PAIRS, "veth %s %s",
+				       cell(dev, "LINK"), cell(dev, "IFINDEX"))) {
 		if (item->row == dev)
 			continue;
 		if (peer)
@@ -57,21 +57,21 @@ static uint64_t qdisc_blame(const struct row *qdisc, bool for_wait)
  * once. The slot is valid until the next call.
  */
 static const struct row **choice(const struct suspect *suspect,
-				 const struct bag *bag, const char *question)
+				 const struct row_list *list, const char *question)
 {
 	return (const struct row **)map_slot(suspect->evidence->choices,
-					     strf("%p %s", bag, question));
+					     strf("%p %s", list, question));
 }
 
-/* True only the first time that it is asked of a bag that has rows. */
-static bool is_unsearched(const struct suspect *suspect, const struct bag *bag)
+/* True only the first time that it is asked of a list that has rows. */
+static bool is_unsearched(const struct suspect *suspect, const struct row_list *list)
 {
-	const struct row **searched = choice(suspect, bag, "searched");
+	const struct row **searched = choice(suspect, list, "searched");
 
 	if (*searched)
 		return false;
-	*searched = first_of(bag);
-	return bag;
+	*searched = first_of(list);
+	return list;
 }
 
 static const char *qdisc_question(bool of_filters, bool for_wait)
@@ -79,7 +79,7 @@ static const char *qdisc_question(bool of_filters, bool for_wait)
 	return of_filters ? "filters" : for_wait ? "wait" : "drop";
 }
 
-static void offer_qdisc(const struct suspect *suspect, const struct bag *bag,
+static void offer_qdisc(const struct suspect *suspect, const struct row_list *list,
 			const struct row *qdisc, bool for_wait)
 {
 	bool of_filters = matches("clsact|ingress", cell(qdisc, "KIND"));
@@ -87,7 +87,7 @@ static void offer_qdisc(const struct suspect *suspect, const struct bag *bag,
 
 	if (matches("mq|mqprio", cell(qdisc, "KIND")))
 		return;
-	best = choice(suspect, bag, qdisc_question(of_filters, for_wait));
+	best = choice(suspect, list, qdisc_question(of_filters, for_wait));
 	if (!*best || qdisc_blame(qdisc, for_wait) > qdisc_blame(*best, for_wait))
 		*best = qdisc;
 }
@@ -95,25 +95,25 @@ static void offer_qdisc(const struct suspect *suspect, const struct bag *bag,
 static const struct row *find_qdisc(const struct suspect *suspect,
 				    bool of_filters)
 {
-	const struct bag *bag = look_up(suspect, INDEX_QDISCS, "%s %s",
+	const struct row_list *list = look_up(suspect, INDEX_QDISCS, "%s %s",
 					suspect->netns,
 					cell(suspect->row, "IFINDEX"));
 
-	if (is_unsearched(suspect, bag)) {
-		for_each_in_bag(item, bag) {
-			offer_qdisc(suspect, bag, item->row, false);
-			offer_qdisc(suspect, bag, item->row, true);
+	if (is_unsearched(suspect, list)) {
+		for_each_in_list(item, list) {
+			offer_qdisc(suspect, list, item->row, false);
+			offer_qdisc(suspect, list, item->row, true);
 		}
 	}
-	return *choice(suspect, bag,
+	return *choice(suspect, list,
 		       qdisc_question(of_filters, suspect_is(suspect, "latency")));
 }
 
 /* Of sockets that share a port, the one that dropped most is the suspect. */
-static void offer_socket(const struct suspect *suspect, const struct bag *bag,
+static void offer_socket(const struct suspect *suspect, const struct row_list *list,
 			 const struct row *socket, const char *address)
 {
-	const struct row **best = choice(suspect, bag, address);
+	const struct row **best = choice(suspect, list, address);
 
 	if (!*best || cell_u64(socket, "DROPS") > cell_u64(*best, "DROPS"))
 		*best = socket;
@@ -121,25 +121,25 @@ static void offer_socket(const struct suspect *suspect, const struct bag *bag,
 
 /* The one bound to that very address, or else to all. "any" takes any. */
 static const struct row *best_socket(const struct suspect *suspect,
-				     const struct bag *bag, const char *address)
+				     const struct row_list *list, const char *address)
 {
-	if (is_unsearched(suspect, bag)) {
-		for_each_in_bag(item, bag) {
+	if (is_unsearched(suspect, list)) {
+		for_each_in_list(item, list) {
 			const struct row *socket = item->row;
 
-			offer_socket(suspect, bag, socket, "any");
-			offer_socket(suspect, bag, socket, cell(socket, "ADDR"));
+			offer_socket(suspect, list, socket, "any");
+			offer_socket(suspect, list, socket, cell(socket, "ADDR"));
 			if (cell_is(socket, "ADDR", "::") &&
 			    !cell_u64(socket, "V6ONLY"))
-				offer_socket(suspect, bag, socket, "0.0.0.0");
+				offer_socket(suspect, list, socket, "0.0.0.0");
 		}
 	}
-	return *choice(suspect, bag, address) ?:
-	       *choice(suspect, bag, strchr(address, ':') ? "::" : "0.0.0.0");
+	return *choice(suspect, list, address) ?:
+	       *choice(suspect, list, strchr(address, ':') ? "::" : "0.0.0.0");
 }
 
-static const struct bag *on_port(const struct suspect *suspect,
-				 const char *from, const char *from_port)
+static const struct row_list *on_port(const struct suspect *suspect,
+				      const char *from, const char *from_port)
 {
 	const struct row *flow = suspect->flow;
 
@@ -154,11 +154,11 @@ static bool has_dropped(const struct row *socket)
 	return !cell_is(socket, "DROPS", "0");
 }
 
-static const struct row *search_sole_dropper(const struct bag *bag)
+static const struct row *search_sole_dropper(const struct row_list *list)
 {
 	const struct row *found = NULL;
 
-	for_each_in_bag(item, bag) {
+	for_each_in_list(item, list) {
 		if (!has_dropped(item->row))
 			continue;
 		if (found)
@@ -172,12 +172,12 @@ static const struct row *search_sole_dropper(const struct bag *bag)
 static const struct row *sole_dropper(const struct suspect *suspect,
 				      const char *proto)
 {
-	const struct bag *bag = look_up(suspect, INDEX_SOCKETS, "%s %s",
+	const struct row_list *list = look_up(suspect, INDEX_SOCKETS, "%s %s",
 					suspect->netns, proto);
 
-	if (is_unsearched(suspect, bag))
-		*choice(suspect, bag, "sole") = search_sole_dropper(bag);
-	return *choice(suspect, bag, "sole");
+	if (is_unsearched(suspect, list))
+		*choice(suspect, list, "sole") = search_sole_dropper(list);
+	return *choice(suspect, list, "sole");
 }
 
 /* If it dropped far less than the row has, the rest were a closed socket's. */

@@ -3,8 +3,8 @@
 #ifndef WHY_SUSPECT_H
 #define WHY_SUSPECT_H
 
+#include "model/index.h"
 #include "model/snapshot.h"
-#include "why/index.h"
 
 enum index_name {
 	INDEX_FLOWS, INDEX_STACKS, INDEX_DEVICE_DROPS, INDEX_BUCKETS,
@@ -46,8 +46,8 @@ struct suspect {
 void evidence_open(struct evidence *evidence, const struct snapshot *snapshot);
 void evidence_close(struct evidence *evidence);
 /* The rows whose key is the formatted text; evidence.c lists the keys. */
-__printf(3, 4) const struct bag *look_up(const struct suspect *suspect,
-					 enum index_name index,
+__printf(3, 4) const struct row_list *look_up(const struct suspect *suspect,
+					      enum index_name index,
 					 const char *format, ...);
 struct suspect suspect_of(const struct evidence *evidence,
 			  const struct row *row);

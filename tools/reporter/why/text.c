@@ -3,11 +3,10 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "commands/frame.h"
+#include "match.h"
 #include "model/netns.h"
 #include "output/text.h"
 #include "why/findings.h"
-#include "why/match.h"
 
 #define MAX_FINDINGS	20
 #define MAX_FLOWS	5

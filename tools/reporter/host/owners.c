@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "host/visit.h"
 #include "model/file.h"
-#include "why/gather/gather.h"
 
 /* /proc/PID/stat is "PID (COMM) STATE ...", and COMM may hold anything. */
 static void set_owner(struct row *socket, const char *pid)

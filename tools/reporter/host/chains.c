@@ -6,8 +6,8 @@
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
 
-#include "why/gather/gather.h"
-#include "why/gather/netlink.h"
+#include "host/netlink.h"
+#include "host/visit.h"
 
 static const char *family_name(unsigned int family)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef WHY_MATCH_H
-#define WHY_MATCH_H
+#ifndef MATCH_H
+#define MATCH_H
 
 #include <stdbool.h>
 

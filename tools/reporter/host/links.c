@@ -6,8 +6,8 @@
 #include <linux/ip.h>
 #include <linux/rtnetlink.h>
 
-#include "why/gather/gather.h"
-#include "why/gather/netlink.h"
+#include "host/netlink.h"
+#include "host/visit.h"
 
 #define COUNTER(name) { #name, offsetof(struct rtnl_link_stats64, name) }
 

@@ -4,9 +4,9 @@
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 
-#include "why/gather/gather.h"
-#include "why/gather/netlink.h"
-#include "why/match.h"
+#include "host/netlink.h"
+#include "host/visit.h"
+#include "match.h"
 
 #define NS_PER_TICK	64	/* of the packet scheduler's clock */
 

@@ -12,8 +12,8 @@
 #include <linux/packet_diag.h>
 #include <linux/sock_diag.h>
 
-#include "why/gather/gather.h"
-#include "why/gather/netlink.h"
+#include "host/netlink.h"
+#include "host/visit.h"
 
 #define ALL_STATES	(~0U)
 #define STREAM_STATES	(1 << TCP_ESTABLISHED | 1 << TCP_CLOSE_WAIT | \

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "why/index.h"
+#include "model/index.h"
 
-struct bag *bag_add(const struct bag *rest, const struct row *row)
+struct row_list *row_list_add(const struct row_list *rest, const struct row *row)
 {
-	struct bag *item = arena_alloc(&scratch, sizeof(*item));
+	struct row_list *item = arena_alloc(&scratch, sizeof(*item));
 
-	*item = (struct bag){ row, rest };
+	*item = (struct row_list){ row, rest };
 	return item;
 }
 
@@ -15,6 +15,6 @@ void index_all(const struct table *table, const char *columns,
 	for (size_t i = table->nr_rows; i--;) {
 		void **slot = map_slot(index, row_key(table->rows[i], columns));
 
-		*slot = bag_add(*slot, table->rows[i]);
+		*slot = row_list_add(*slot, table->rows[i]);
 	}
 }

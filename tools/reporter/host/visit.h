@@ -4,11 +4,11 @@
  * and nothing outside looks at the host, so a saved file gives the same answer
  * anywhere.
  */
-#ifndef WHY_GATHER_GATHER_H
-#define WHY_GATHER_GATHER_H
+#ifndef HOST_VISIT_H
+#define HOST_VISIT_H
 
+#include "model/index.h"
 #include "model/snapshot.h"
-#include "why/index.h"
 
 /* Costly evidence is read only where a drop or a counter calls for it. */
 enum need {
@@ -25,9 +25,12 @@ struct visit {
 	struct snapshot *snapshot;
 	const char *netns;
 	unsigned int needs;
-	const struct bag *flows;	/* of the namespace's drops */
+	const struct row_list *flows;	/* of the namespace's drops */
 	struct map links;		/* rows of "links" by ifindex */
 };
+
+/* Adds the host's evidence to a live snapshot that has its other tables. */
+void gather_evidence(struct snapshot *snapshot);
 
 /* A new row of that table, with its NETNS. */
 struct row *visit_add(struct visit *visit, const char *table);

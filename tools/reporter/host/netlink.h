@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Asking the kernel over netlink, and reading its answers within bounds. */
-#ifndef WHY_GATHER_NETLINK_H
-#define WHY_GATHER_NETLINK_H
+#ifndef HOST_NETLINK_H
+#define HOST_NETLINK_H
 
 #include <libmnl/libmnl.h>
 

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "host/visit.h"
+#include "match.h"
 #include "model/file.h"
-#include "why/gather/gather.h"
-#include "why/match.h"
 
 /* Those that count trouble, and those that it is a share of. */
 static const char *const kept_mibs[] = {

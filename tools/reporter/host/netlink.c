@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
-#include "why/gather/netlink.h"
+#include "host/netlink.h"
 
 #define DUMP_TRIES	5
 #define MORE_TO_COME	(-1)

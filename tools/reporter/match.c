@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "why/match.h"
+#include "match.h"
 
 bool matches(const char *patterns, const char *text)
 {

@@ -9,8 +9,8 @@
 #include <errno.h>
 #include <linux/rtnetlink.h>
 
-#include "why/gather/gather.h"
-#include "why/gather/netlink.h"
+#include "host/netlink.h"
+#include "host/visit.h"
 
 static const char *type_name(int type)
 {
@@ -91,7 +91,7 @@ void gather_routes(struct visit *visit)
 	struct map asked = {};
 	int error = 0;
 
-	for_each_in_bag(item, visit->flows) {
+	for_each_in_list(item, visit->flows) {
 		if (cell_is(item->row, "CLASS", "noise"))
 			continue;
 		for (int end = 0; end < 2; end++) {

@@ -3,10 +3,10 @@
  * Evidence leaves zeroes out, so a difference takes a row that the earlier
  * snapshot lacks to have been 0. That is wrong where it never looked.
  */
+#include "match.h"
+#include "model/baseline.h"
+#include "model/index.h"
 #include "output/text.h"
-#include "why/index.h"
-#include "why/match.h"
-#include "why/why.h"
 
 struct baseline {
 	struct snapshot *now;
@@ -18,7 +18,7 @@ struct baseline {
 static bool was_unread(const struct baseline *base, const struct row *row,
 		       const char *what)
 {
-	for_each_in_bag(item, map_get(&base->unread, cell(row, "NETNS")))
+	for_each_in_list(item, map_get(&base->unread, cell(row, "NETNS")))
 		if (matches(what, text_spaced(cell(item->row, "WHAT"))))
 			return true;
 	return false;
@@ -88,7 +88,7 @@ static void forget(struct baseline *base, const char *name,
 	map_free(&earlier);
 }
 
-void why_forget_old_counts(struct snapshot *now, const struct snapshot *before)
+void forget_old_counts(struct snapshot *now, const struct snapshot *before)
 {
 	struct baseline base = { now, before };
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Snapshots of the running host. */
 #include <errno.h>
 #include <linux/magic.h>
 #include <stdlib.h>
@@ -8,11 +7,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "host/live.h"
+#include "host/namespaces.h"
+#include "host/visit.h"
 #include "model/file.h"
-#include "model/netns.h"
 #include "model/parse.h"
 #include "output/text.h"
-#include "why/why.h"
 
 #define DEBUGFS		"/sys/kernel/debug"
 #define SYSFS_MODULE	"/sys/module/netdropmon"
@@ -141,7 +141,7 @@ struct snapshot *snapshot_take(const char *wanted, struct error *error)
 			add_parameters(snapshot);
 			netns_discover(snapshot);
 			if (has_word(wanted, "evidence"))
-				why_gather(snapshot);
+				gather_evidence(snapshot);
 			return snapshot;
 		}
 		snapshot_free(snapshot);

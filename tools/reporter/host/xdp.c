@@ -10,9 +10,9 @@
 #include <linux/netlink.h>
 #include <linux/sockios.h>
 
+#include "host/visit.h"
+#include "match.h"
 #include "output/text.h"
-#include "why/gather/gather.h"
-#include "why/match.h"
 
 /*
  * The kernel writes as many statistics as there are by then, whatever room it

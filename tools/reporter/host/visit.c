@@ -6,31 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/namespaces.h"
+#include "host/visit.h"
+#include "match.h"
 #include "model/file.h"
-#include "model/netns.h"
 #include "output/text.h"
-#include "why/gather/gather.h"
-#include "why/match.h"
-#include "why/why.h"
 
-#define TABLE_ANYWHERE	(TABLE_ANY_NETNS | TABLE_ANY_DEV)
 #define LONG_WAIT_NS	10000000
-
-/* A diagnosis looks beyond the device, and the namespace, that it is about. */
-const struct table_spec why_tables[] = {
-	{ "links", "NETNS IFINDEX", NULL, TABLE_ANYWHERE },
-	{ "qdiscs", "NETNS IFINDEX HANDLE PARENT KIND", "DROPS", TABLE_ANY_DEV },
-	{ "counters", "NETNS IFINDEX KEY", "VALUE",
-	  TABLE_ANYWHERE | TABLE_DROP_IDLE },
-	{ "settings", "NETNS KEY", NULL, TABLE_ANYWHERE },
-	{ "sockets", "NETNS PROTO COOKIE", "DROPS", TABLE_ANY_DEV },
-	{ "routes", "NETNS ADDR", NULL, TABLE_ANY_DEV },
-	{ "chains", "NETNS FAMILY TABLE CHAIN", NULL, TABLE_ANY_DEV },
-	/* Each namespace and device. What a filter leaves here is examined. */
-	{ "places", "NETNS IFINDEX" },
-	{ "unread", "NETNS WHAT", NULL, TABLE_ANYWHERE },
-	{}
-};
 
 static void add_tables(struct snapshot *snapshot)
 {
@@ -137,9 +119,9 @@ static unsigned int needs_of(const struct clues *clues, const char *netns)
 {
 	unsigned int needs = 0;
 
-	for_each_in_bag(item, map_get(&clues->drops, netns))
+	for_each_in_list(item, map_get(&clues->drops, netns))
 		needs |= needs_of_drop(item->row);
-	for_each_in_bag(item, map_get(&clues->waits, netns))
+	for_each_in_list(item, map_get(&clues->waits, netns))
 		if (cell_u64(item->row, "MAX_NS") >= LONG_WAIT_NS)
 			needs |= NEED_DETAIL;
 	return needs;
@@ -230,7 +212,7 @@ static void go_home(int home)
 		    strerror(errno));
 }
 
-void why_gather(struct snapshot *snapshot)
+void gather_evidence(struct snapshot *snapshot)
 {
 	int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
 	int error = errno;

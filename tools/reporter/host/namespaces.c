@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "host/namespaces.h"
+#include "model/file.h"
+#include "output/text.h"
+
+#define CONTAINER_ID_DIGITS	64
+#define SHORT_ID_DIGITS		12
+
+struct discovery {
+	struct table *table;
+	struct map seen;
+};
+
+/* The row for the namespace at @path, new or old; NULL if it is none. */
+static struct row *visit(struct discovery *found, const char *path)
+{
+	struct stat file;
+	const char *inode;
+	struct row *row;
+	void **slot;
+
+	if (stat(path, &file))
+		return NULL;
+	inode = strf("%ju", (uintmax_t)file.st_ino);
+	slot = map_slot(&found->seen, inode);
+	if (!*slot) {
+		row = table_add(found->table);
+		row_set(row, "NETNS", inode);
+		row_set_raw(row, "PATH", path);
+		*slot = row;
+	}
+	return *slot;
+}
+
+static void give_name(struct row *row, const char *kind, const char *name)
+{
+	if (!row || !cell_is(row, "KIND", "-"))
+		return;
+	row_set(row, "KIND", kind);
+	row_set_raw(row, "NAME", name);
+}
+
+static void visit_mounts(struct discovery *found, const char *directory,
+			 const char *kind, const char *prefix)
+{
+	struct dirent **entries;
+	int count = scandir(directory, &entries, NULL, alphasort);
+
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+		const char *path = strf("%s/%s", directory, name);
+		struct statfs fs;
+
+		if (!statfs(path, &fs) && fs.f_type == NSFS_MAGIC)
+			give_name(visit(found, path), kind,
+				  strf("%s%s", prefix, name));
+		free(entries[i]);
+	}
+	if (count >= 0)
+		free(entries);
+}
+
+static const char *runtime_of(const char *cgroup)
+{
+	static const char *const marks[][2] = {
+		{ "kubepods", "pod" }, { "docker", "docker" },
+		{ "libpod", "podman" }, { "crio", "crio" },
+		{ "containerd", "containerd" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (strstr(cgroup, marks[i][0]))
+			return marks[i][1];
+	return "container";
+}
+
+/* Runtimes put a container's id, or its name, in its control group's path. */
+static const char *container_of_cgroup(const char *cgroup)
+{
+	static const char *const named[][2] = {
+		{ "/lxc.payload.", "lxc" },
+		{ "/systemd-nspawn@", "nspawn" },
+	};
+	const char *at, *id = NULL;
+
+	for (at = cgroup; *at; at++) {
+		size_t digits = strspn(at, "0123456789abcdef");
+
+		/* The last id of the first path that has one is innermost. */
+		if (digits == CONTAINER_ID_DIGITS)
+			id = at;
+		at += digits;
+		if (!*at || (*at == '\n' && id))
+			break;
+	}
+	if (id)
+		return strf("%s:%.*s", runtime_of(cgroup), SHORT_ID_DIGITS, id);
+	for (size_t i = 0; i < ARRAY_SIZE(named); i++) {
+		at = strstr(cgroup, named[i][0]);
+		if (!at)
+			continue;
+		at += strlen(named[i][0]);
+		return strf("%s:%.*s", named[i][1], (int)strcspn(at, "./\n"),
+			    at);
+	}
+	return NULL;
+}
+
+static void visit_process(struct discovery *found, const char *pid)
+{
+	struct row *row = visit(found, strf("/proc/%s/ns/net", pid));
+	const char *cgroup, *container, *comm;
+
+	if (!row || !cell_is(row, "PID", "-"))
+		return;
+	row_set(row, "PID", pid);
+	comm = file_read_value(strf("/proc/%s/comm", pid)) ?: "";
+	if (streq(pid, "1") || (streq(pid, "2") && streq(comm, "kthreadd")))
+		give_name(row, "host", "host");
+	if (!cell_is(row, "KIND", "-"))
+		return;
+	cgroup = file_read_value(strf("/proc/%s/cgroup", pid));
+	container = container_of_cgroup(cgroup ?: "");
+	if (container)
+		give_name(row, "container", container);
+	give_name(row, "process", strf("%s[%s]", comm, pid));
+}
+
+static void visit_processes(struct discovery *found)
+{
+	DIR *proc = opendir("/proc");
+	struct dirent *entry;
+	uint64_t pid;
+
+	if (!proc)
+		return;
+	while ((entry = readdir(proc)))
+		if (parse_u64(entry->d_name, &pid))
+			visit_process(found, entry->d_name);
+	closedir(proc);
+}
+
+/* The first name that a namespace is given stays, so order is preference. */
+void netns_discover(struct snapshot *snapshot)
+{
+	struct discovery found = {
+		.table = snapshot_add(snapshot, "namespaces",
+				      "NETNS KIND PID PATH NAME"),
+	};
+
+	visit_mounts(&found, "/run/netns", "netns", "");
+	visit_processes(&found);
+	visit_mounts(&found, "/run/docker/netns", "mount", "docker-netns:");
+	map_free(&found.seen);
+}
+
+int netns_open(const struct row *netns)
+{
+	int fd = open(text_unescape(cell(netns, "PATH")), O_RDONLY | O_CLOEXEC);
+	struct stat file;
+
+	if (fd < 0)
+		return -1;
+	if (!fstat(fd, &file) && file.st_ino == cell_u64(netns, "NETNS"))
+		return fd;
+	close(fd);
+	errno = ENOENT;
+	return -1;
+}

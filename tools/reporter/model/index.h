@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finding all the rows that share a key, without searching. */
+#ifndef MODEL_INDEX_H
+#define MODEL_INDEX_H
+
+#include "model/table.h"
+
+/* A list of rows, in scratch. NULL is empty. */
+struct row_list {
+	const struct row *row;
+	const struct row_list *next;
+};
+
+#define for_each_in_list(item, first) \
+	for (const struct row_list *item = (first); item; item = item->next)
+
+/* A list with @row in front of @rest. */
+struct row_list *row_list_add(const struct row_list *rest, const struct row *row);
+/* Fills @index from row_key() to a list in the table's order. */
+void index_all(const struct table *table, const char *columns,
+	       struct map *index);
+
+#endif
