@@ -118,6 +118,18 @@ in_userland() {
 		'mount --bind "$0/usr" /usr && PATH=/usr/bin:/usr/sbin exec "$@"' "$@"
 }
 
+# make_kernel MAKE...: build the kernel that is configured in ./build, and lay
+# out its image, modules and release as "kernel" describes them.
+make_kernel() {
+	"$@" -j"$(nproc)"
+	rm -rf root
+	mkdir -p root/usr/lib
+	ln -s usr/lib root/lib
+	"$@" INSTALL_MOD_PATH="$PWD/root" modules_install
+	"$@" kernelrelease >release
+	ln -sf build/arch/x86/boot/bzImage image
+}
+
 # built_module SERIES: the folder in which "build" leaves the module.
 built_module() { echo "$work/module/$1"; }
 
