@@ -8,7 +8,7 @@ export DESTDIR PREFIX
 
 .PHONY: all module reporter headers clean html help
 .PHONY: install install-module install-tools uninstall dist deb
-.PHONY: demo shell lint kunit selftest test test-all torture fuzz bench
+.PHONY: demo shell lint kunit selftest check test test-all torture fuzz bench
 
 all: module reporter
 
@@ -68,7 +68,7 @@ selftest:
 	@tools/ci/setup
 	@tools/ci/selftest $(if $(TESTS),-v) $(KERNEL) $(TESTS)
 
-test test-all:
+check test test-all:
 	@tools/ci/$@
 
 torture:
@@ -92,15 +92,17 @@ make dist       pack a release into dist/
 make deb        build the Debian packages into dist/
 
 These install the Debian packages that they need. The module runs in a guest,
-under emulation unless KVM=1. KERNEL= is 5.10, 6.1, 6.12, 7, rt or debug.
+under emulation unless KVM=1. KERNEL= is 5.10, 6.1, 6.12, 7, rt, debug, or one
+that tools/vm/import has built.
 
 make demo       cause some drops and delays, and explain them
 make shell      get a prompt in a guest, with the module loaded
-make lint       run checkpatch, shellcheck and sparse (FILES= for just those)
+make lint       checkpatch, shellcheck, sparse and the layers (FILES= for some)
 make kunit      run the KUnit suites
 make selftest   run the selftests on one kernel (TESTS= for just those)
-make test       run all of the tests, on four kernels
-make test-all   and on PREEMPT_RT and arm64, with other builds and every install
+make check      lint, KUnit, the reporter's tests and a few selftests, in minutes
+make test       run every test, and on four kernels what is particular to each
+make test-all   on every kernel, PREEMPT_RT and arm64; other builds; every install
 make torture    everything at once, on debug and rt (DURATION=600 LOADS=200 SEED=)
 make fuzz       fuzz each parser, with no guest (DURATION=60 seconds each, FUZZERS=)
 make bench      count instructions beside other tools; with HERE=1, as root,

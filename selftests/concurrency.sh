@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 7
 #
 # Everything at once, on every CPU: counts stay exact, and nothing crashes.
 # The runner fails a guest whose kernel logs a warning.

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 5.10 6.1 7
 #
 # Everyday drops: a known number of each lands in the right row and class.
 # shellcheck source=lib/lib.sh

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 5.10 6.1 7
 #
 # A healthy host calls kfree_skb all the time, and must show no loss.
 # shellcheck source=lib/lib.sh

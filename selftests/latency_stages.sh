@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 5.10 7
 # guest: icount
 #
 # Each stage against a known delay, which must show there and nowhere else.

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 7
 # guest: icount
 #
 # The ways in which following an skb gives a plausible wrong number.

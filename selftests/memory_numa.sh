@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 7
 # guest: numa
 # kernels: 6.12 7
 #

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 7
 #
 # "why" explains the faults of devices and their queues.
 # shellcheck source=lib/lib.sh

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 5.10
 #
 # "why" explains what firewalls and other filters drop.
 # kernels: 5.10 6.12 7

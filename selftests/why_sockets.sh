@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# repeat: 5.10
 #
 # "why" explains the faults of sockets, and names their owners.
 # shellcheck source=lib/lib.sh

@@ -12,11 +12,23 @@ header() {
 
 guest_of() { header "$1" guest default; }
 
-# runs_on TEST SERIES. The rt and arm64 kernels are 6.12, and run its tests.
-runs_on() {
-	local kernels
+kernels_of() { header "$1" kernels "5.10 6.1 6.12 7"; }
 
-	kernels=" $(header "$1" kernels "5.10 6.1 6.12 7") "
-	[[ $kernels == *" $2 "* ]] ||
-		[[ $2 =~ ^(rt|arm64)$ && $kernels == *" 6.12 "* ]]
+# runs_on TEST SERIES. A series that no header names, such as rt, arm64 or an
+# imported one, runs the tests of 6.12.
+runs_on() {
+	local series=$2
+
+	[[ $series =~ ^([0-9.]+|debug)$ ]] || series=6.12
+	[[ " $(kernels_of "$1") " == *" $series "* ]]
+}
+
+# needs_run_on TEST SERIES: whether "make test" runs it there. It runs a test on
+# 6.12, or else on the first of its kernels; on the debug kernel, whose checks
+# no other has; and on those of its "# repeat:" line.
+needs_run_on() {
+	local first=6.12
+
+	runs_on "$1" 6.12 || read -r first _ <<<"$(kernels_of "$1")"
+	runs_on "$1" "$2" && [[ " $first debug $(header "$1" repeat '') " == *" $2 "* ]]
 }
