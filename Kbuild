@@ -2,21 +2,20 @@
 
 obj-m := netdropmon.o
 
-netdropmon-y := $(addprefix module/, \
-	main.o params.o debugfs.o devices.o probes.o attach.o \
-	$(addprefix compat/, fs.o reasons.o udp_read.o) \
-	$(addprefix core/, alloc.o buffer.o collector.o counters.o ledger.o \
-		registry.o sampler.o symbols.o table.o text.o) \
-	$(addprefix drops/, classes.o count.o filter.o flows.o frame.o \
-		headers.o heavy.o match.o origin.o packets.o protocols.o \
-		reasons.o rows.o show.o stacks.o traits.o) \
-	$(addprefix latency/, chains.o deferred.o histogram.o napi.o \
-		receive.o recorder.o show.o softirq.o state.o timeline.o \
-		tracker.o transmit.o) \
-	$(addprefix memory/, buffers.o iomem.o map.o show.o))
+# Each source of events is a folder of module/. A source may call the hooks.h
+# of those that follow it here, and they start in this order.
+ndm_sources := drops latency memory
+
+# The objects for all C files in these folders.
+ndm_objects = $(patsubst $(src)/%.c,%.o,$(filter-out %.mod.c %/detect.c, \
+	$(sort $(wildcard $(1:%=$(src)/%/*.c)))))
+
+netdropmon-y := $(call ndm_objects,module \
+	$(addprefix module/,compat core $(ndm_sources)))
 
 ndm_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y := -I$(src)/module -I$(obj)/module -DNDM_VERSION='"$(ndm_version)"'
+ccflags-y += -D'NDM_SOURCES(x)=$(foreach name,$(ndm_sources),x($(name)))'
 
 # As in kernel/trace: a tracer is not traced, which saves a nop in each call.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
@@ -42,9 +41,6 @@ $(addprefix $(obj)/,$(netdropmon-y)): $(obj)/$(ndm_features)
 # Each suite includes the source that it tests, so this needs no exports.
 ifdef CONFIG_KUNIT
 obj-m += module/tests/netdropmon_kunit.o
-module/tests/netdropmon_kunit-y := $(addprefix module/tests/, \
-	suites.o support.o buckets.o buffer.o classes.o filter.o headers.o \
-	heavy.o histogram.o iomem.o ledger.o recorder.o registry.o rows.o \
-	sampler.o symbols.o table.o text.o tracker.o)
+module/tests/netdropmon_kunit-y := $(call ndm_objects,module/tests)
 $(addprefix $(obj)/,$(module/tests/netdropmon_kunit-y)): $(obj)/$(ndm_features)
 endif

@@ -12,11 +12,9 @@
 #include "compat/module.h"
 #include "core/alloc.h"
 #include "core/collector.h"
-#include "drops/files.h"
-#include "latency/files.h"
-#include "memory/files.h"
-#include "parts.h"
-#include "probes.h"
+#include "core/text.h"
+#include "debugfs.h"
+#include "sources.h"
 
 #define FORMAT_VERSION 1
 
@@ -26,30 +24,17 @@ static void show_status(struct ndm_text *text)
 		     NDM_VERSION);
 	ndm_text_add(text, "memory_bytes: %lu\n",
 		     ndm_allocated() + ndm_module_size());
-	ndm_probes_status(text);
+	ndm_sources_status(text);
 	ndm_collector_status(text);
 }
 
-static struct report {
-	const char *name;
-	void (*show)(struct ndm_text *text);
-} reports[] __ro_after_init = {
-	{ "drops", ndm_show_drops },
-	{ "totals", ndm_show_totals },
-	{ "flows", ndm_show_flows },
-	{ "stacks", ndm_show_stacks },
-	{ "packets", ndm_show_packets },
-	{ "latency", ndm_show_latency },
-	{ "histograms", ndm_show_histograms },
-	{ "napi", ndm_show_napi },
-	{ "timeline", ndm_show_timeline },
-	{ "iomem", ndm_show_iomem },
-	{ "numa", ndm_show_numa },
+static const struct ndm_file own_files[] = {
 	{ "status", show_status },
+	{}
 };
 
 static struct dentry *directory;
-/* A failed load frees the module even under an open file. This part is last. */
+/* A failed load frees the module even under an open file. So this comes last. */
 static bool load_is_certain;
 
 static int report_release(struct inode *inode, struct file *file)
@@ -61,7 +46,7 @@ static int report_release(struct inode *inode, struct file *file)
 
 static int report_open(struct inode *inode, struct file *file)
 {
-	const struct report *report = inode->i_private;
+	const struct ndm_file *report = inode->i_private;
 	struct ndm_text *text;
 	int err;
 
@@ -104,34 +89,40 @@ static const struct file_operations report_operations = {
 	.release = report_release,
 };
 
-/* These files are the only output, so unlike most we fail without them. */
-static int debugfs_init(void)
+static int create_files(const struct ndm_file *file)
 {
 	struct dentry *made;
-	int i;
+
+	for (; file->name; file++) {
+		made = debugfs_create_file(file->name, 0400, directory,
+					   (void *)file, &report_operations);
+		if (IS_ERR(made))
+			return PTR_ERR(made);
+	}
+	return 0;
+}
+
+/* These files are our only output, so unlike most modules we need them. */
+int ndm_debugfs_init(void)
+{
+	int i, err;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	made = directory;
-	for (i = 0; i < ARRAY_SIZE(reports) && !IS_ERR(made); i++)
-		made = debugfs_create_file(reports[i].name, 0400, directory,
-					   &reports[i], &report_operations);
-	if (!IS_ERR(made)) {
+	err = PTR_ERR_OR_ZERO(directory) ?: create_files(own_files);
+	for (i = 0; ndm_sources[i] && !err; i++)
+		err = create_files(ndm_sources[i]->files);
+	if (!err) {
 		WRITE_ONCE(load_is_certain, true);
 		return 0;
 	}
 
 	pr_err("cannot make its files in debugfs (%pe); was the kernel booted with debugfs=off?\n",
-	       made);
+	       ERR_PTR(err));
 	debugfs_remove_recursive(directory);
-	return PTR_ERR(made);
+	return err;
 }
 
-static void debugfs_exit(void)
+void ndm_debugfs_exit(void)
 {
 	debugfs_remove_recursive(directory);
 }
-
-const struct ndm_part ndm_debugfs_part = {
-	.init = debugfs_init,
-	.exit = debugfs_exit,
-};

@@ -7,8 +7,9 @@
 #include <linux/workqueue.h>
 
 #include "compat/irq_work.h"
-#include "core/buffer.h"
 #include "core/collector.h"
+#include "core/counter.h"
+#include "core/cpu_table.h"
 #include "core/symbols.h"
 #include "core/text.h"
 
@@ -17,8 +18,7 @@
 #define REST_US		2000
 
 static DEFINE_MUTEX(collector_lock);
-static const struct ndm_part *const *all_parts;
-static size_t part_count;
+static LIST_HEAD(components);
 static u64 epoch;
 static u64 epoch_start_ns;
 
@@ -30,13 +30,13 @@ static bool kicked;
 
 static void collect(void)
 {
-	size_t i;
+	struct ndm_component *component;
 
-	for (i = 0; i < part_count; i++) {
-		if (all_parts[i]->collect)
-			all_parts[i]->collect();
-		if (all_parts[i]->buffer)
-			ndm_buffer_drain(all_parts[i]->buffer);
+	list_for_each_entry(component, &components, link) {
+		if (component->collect)
+			component->collect();
+		if (component->cpu_table)
+			ndm_cpu_table_drain(component->cpu_table);
 	}
 }
 
@@ -70,13 +70,13 @@ static void run_collector(struct work_struct *work)
 /* A sender decides how often this runs, so it leaves other CPUs in peace. */
 static void make_room(struct work_struct *work)
 {
-	size_t i;
+	struct ndm_component *component;
 
 	WRITE_ONCE(kicked, false);
 	mutex_lock(&collector_lock);
-	for (i = 0; i < part_count; i++)
-		if (all_parts[i]->buffer)
-			ndm_buffer_drain_crowded(all_parts[i]->buffer);
+	list_for_each_entry(component, &components, link)
+		if (component->cpu_table)
+			ndm_cpu_table_drain_crowded(component->cpu_table);
 	mutex_unlock(&collector_lock);
 	usleep_range(REST_US, 2 * REST_US);
 }
@@ -89,7 +89,7 @@ static void queue_make_room(struct irq_work *work)
 }
 
 /* Have crowded buffers drained soon. For probes, with interrupts off. */
-void ndm_collector_kick(void)
+static void kick(void)
 {
 	if (READ_ONCE(kicked))
 		return;
@@ -125,38 +125,73 @@ static void start_epoch(void)
 
 void ndm_collector_reset(void)
 {
-	size_t i;
+	struct ndm_component *component;
 
 	ndm_collector_lock();
-	for (i = 0; i < part_count; i++) {
-		if (all_parts[i]->buffer)
-			ndm_buffer_clear(all_parts[i]->buffer);
-		if (all_parts[i]->reset)
-			all_parts[i]->reset();
+	list_for_each_entry(component, &components, link) {
+		ndm_counters_reset(component->counters);
+		if (component->cpu_table)
+			ndm_cpu_table_clear(component->cpu_table);
+		if (component->reset)
+			component->reset();
 	}
 	start_epoch();
 	ndm_collector_unlock();
 }
 
-/* Every part's lines of the status file. Needs the lock. */
+/* Add every component's lines to the status file. This needs the lock. */
 void ndm_collector_status(struct ndm_text *text)
 {
-	size_t i;
+	struct ndm_component *component;
 
 	ndm_text_add(text, "epoch: %016llx\nsince_ns: %llu\n", epoch,
 		     epoch_start_ns);
-	for (i = part_count; i--;)
-		if (all_parts[i]->status)
-			all_parts[i]->status(text);
+	list_for_each_entry(component, &components, link)
+		if (component->status)
+			component->status(text);
+	list_for_each_entry(component, &components, link)
+		ndm_counters_status(component->counters, text);
 }
 
-/* @parts are all set up, and stay so until ndm_collector_stop(). */
-int ndm_collector_start(const struct ndm_part *const *parts, size_t count)
+/**
+ * ndm_collector_add() - set components up, and collect them from now on
+ * @list: the components, then NULL. Each may use those that came before it.
+ *
+ * Return: 0 or an error. Either way, ndm_collector_remove_all() cleans up.
+ */
+int ndm_collector_add(struct ndm_component *const *list)
 {
 	int err;
 
-	all_parts = parts;
-	part_count = count;
+	for (; *list; list++) {
+		err = ndm_component_init(*list, kick);
+		if (err)
+			return err;
+		mutex_lock(&collector_lock);
+		list_add_tail(&(*list)->link, &components);
+		mutex_unlock(&collector_lock);
+	}
+	return 0;
+}
+
+/* A component exits without the lock, as it may wait for work that takes it. */
+void ndm_collector_remove_all(void)
+{
+	struct ndm_component *component, *before;
+
+	list_for_each_entry_safe_reverse(component, before, &components, link) {
+		mutex_lock(&collector_lock);
+		list_del(&component->link);
+		mutex_unlock(&collector_lock);
+		ndm_component_exit(component);
+	}
+}
+
+/* Start collecting in the background. No probe may run before this. */
+int ndm_collector_start(void)
+{
+	int err;
+
 	start_epoch();
 	ndm_init_hard_irq_work(&kick_work, queue_make_room);
 	INIT_DELAYED_WORK(&collect_work, run_collector);

@@ -9,11 +9,12 @@
 
 #include <linux/types.h>
 
-#include "core/part.h"
+#include "core/component.h"
 
-int ndm_collector_start(const struct ndm_part *const *parts, size_t count);
+int ndm_collector_add(struct ndm_component *const *list);
+void ndm_collector_remove_all(void);
+int ndm_collector_start(void);
 void ndm_collector_stop(void);
-void ndm_collector_kick(void);
 void ndm_collector_lock(void);
 int ndm_collector_lock_killable(void);
 void ndm_collector_unlock(void);

@@ -12,14 +12,23 @@
 #include <net/rtnetlink.h>
 
 #include "core/alloc.h"
-#include "core/counters.h"
+#include "core/counter.h"
 #include "core/registry.h"
 #include "core/text.h"
 
 #define LINGER_NS	NSEC_PER_SEC
 
-struct hlist_head ndm_places[1 << NDM_PLACE_HASH_BITS] __read_mostly;
+struct hlist_head ndm_ifaces[1 << NDM_IFACE_HASH_BITS] __read_mostly;
 u32 ndm_registry_generation __read_mostly = 1;
+
+static struct ndm_counter devices_seen __read_mostly = {
+	.survives_reset = true,
+};
+static struct ndm_counter lost_devices __read_mostly = {
+	.lost = "devices",
+	.total = &devices_seen,
+	.survives_reset = true,
+};
 
 /*
  * Guards all below and every change to a place. It nests inside RTNL and the
@@ -34,90 +43,90 @@ static LIST_HEAD(lingering);
 static LIST_HEAD(hidden);
 static LIST_HEAD(draining);
 static LIST_HEAD(remembered);
-static unsigned int live_places;
+static unsigned int live_ifaces;
 static unsigned int live_devices;
-static unsigned int remembered_places;
-static unsigned long forgotten_places;
+static unsigned int remembered_ifaces;
+static unsigned long forgotten_ifaces;
 
 static u32 ifindex_key(u32 namespace, int ifindex)
 {
 	return namespace * GOLDEN_RATIO_32 + ifindex;
 }
 
-/* Like ndm_place_at(). Of two devices that had this ifindex, the newer. */
-struct ndm_place *ndm_place_by_ifindex(u32 namespace, int ifindex)
+/* Like ndm_iface_at(). Of two devices that had this ifindex, the newer. */
+struct ndm_iface *ndm_iface_by_ifindex(u32 namespace, int ifindex)
 {
-	struct ndm_place *place;
+	struct ndm_iface *iface;
 
-	hash_for_each_possible_rcu(by_ifindex, place, by_ifindex,
+	hash_for_each_possible_rcu(by_ifindex, iface, by_ifindex,
 				   ifindex_key(namespace, ifindex))
-		if (place->namespace == namespace && place->ifindex == ifindex)
-			return place;
+		if (iface->namespace == namespace && iface->ifindex == ifindex)
+			return iface;
 	return NULL;
 }
 
-static struct ndm_place *find_locked(const void *address)
+static struct ndm_iface *find_locked(const void *address)
 {
-	struct ndm_place *place;
+	struct ndm_iface *iface;
 
 	lockdep_assert_held(&registry_lock);
 	rcu_read_lock();
-	place = ndm_place_at(address);
+	iface = ndm_iface_at(address);
 	rcu_read_unlock();
-	return place;
+	return iface;
 }
 
-static void hide(struct ndm_place *place)
+static void hide(struct ndm_iface *iface)
 {
-	hash_del_rcu(&place->by_address);
-	hash_del_rcu(&place->by_ifindex);
-	list_move_tail(&place->retired_link, &hidden);
+	hash_del_rcu(&iface->by_address);
+	hash_del_rcu(&iface->by_ifindex);
+	list_move_tail(&iface->retired_link, &hidden);
 	/* Pairs with the acquire of whoever remembers a look-up. */
 	smp_store_release(&ndm_registry_generation, ndm_registry_generation + 2);
 }
 
-static void retire(struct ndm_place *place)
+static void retire(struct ndm_iface *iface)
 {
 	/* NETDEV_UNREGISTER can repeat. */
-	if (!place || place->retired_ns)
+	if (!iface || iface->retired_ns)
 		return;
-	place->retired_ns = ktime_get_ns();
-	list_add_tail(&place->retired_link, &lingering);
-	live_places--;
-	live_devices -= !!place->ifindex;
+	iface->retired_ns = ktime_get_ns();
+	list_add_tail(&iface->retired_link, &lingering);
+	live_ifaces--;
+	live_devices -= !!iface->ifindex;
 }
 
 /* Whatever was at @address before is gone, even if this fails. */
-static struct ndm_place *new_place(const void *address, const struct net *net)
+static struct ndm_iface *new_iface(const void *address, const struct net *net)
 {
-	struct ndm_place *place = find_locked(address);
+	struct ndm_iface *iface = find_locked(address);
 
-	if (place) {
-		retire(place);
-		hide(place);
+	if (iface) {
+		retire(iface);
+		hide(iface);
 	}
 
-	ndm_count(NDM_DEVICES_SEEN, 1);
-	place = live_places < NDM_MAX_PLACES ? ndm_alloc(sizeof(*place)) : NULL;
-	if (!place ||
-	    xa_alloc_cyclic(&by_id, &place->id, place,
-			    XA_LIMIT(NDM_PLACE_MANY + 1, U32_MAX), &next_id,
+	ndm_count(&devices_seen, 1);
+	iface = live_ifaces < NDM_MAX_IFACES ? ndm_alloc(sizeof(*iface)) : NULL;
+	if (!iface ||
+	    xa_alloc_cyclic(&by_id, &iface->id, iface,
+			    XA_LIMIT(NDM_IFACE_MANY + 1, U32_MAX), &next_id,
 			    GFP_KERNEL) < 0) {
-		ndm_free(place, sizeof(*place));
-		ndm_count(NDM_LOST_DEVICES, 1);
+		ndm_free(iface, sizeof(*iface));
+		ndm_count(&lost_devices, 1);
 		return NULL;
 	}
-	place->address = address;
-	place->netns = net->ns.inum;
-	INIT_LIST_HEAD(&place->retired_link);
-	live_places++;
-	return place;
+	iface->address = address;
+	iface->netns = net->ns.inum;
+	INIT_LIST_HEAD(&iface->retired_link);
+	live_ifaces++;
+	return iface;
 }
 
-static void publish(struct ndm_place *place)
+static void publish(struct ndm_iface *iface)
 {
-	hash_add_rcu(ndm_places, &place->by_address,
-		     (unsigned long)place->address);
+	hash_add_rcu(ndm_ifaces, &iface->by_address,
+		     (unsigned long)iface->address);
 }
 
 /* A namespace's loopback device is the first to come and the last to go. */
@@ -128,12 +137,12 @@ static bool stands_for_namespace(const struct net_device *dev)
 
 static void add_namespace(const struct net *net)
 {
-	struct ndm_place *place = new_place(net, net);
+	struct ndm_iface *iface = new_iface(net, net);
 
-	if (!place)
+	if (!iface)
 		return;
-	place->namespace = place->id;
-	publish(place);
+	iface->namespace = iface->id;
+	publish(iface);
 }
 
 static bool hands_over(const struct net_device *dev)
@@ -159,19 +168,19 @@ static bool kfrees_sent(const struct net_device *dev)
 
 static void add_device(const struct net_device *dev)
 {
-	struct ndm_place *place = new_place(dev, dev_net(dev));
+	struct ndm_iface *iface = new_iface(dev, dev_net(dev));
 
-	if (!place)
+	if (!iface)
 		return;
-	place->namespace = ndm_place_id(find_locked(dev_net(dev)));
-	place->ifindex = dev->ifindex;
-	place->hands_over = hands_over(dev);
-	place->kfrees_sent = kfrees_sent(dev);
-	strscpy(place->name, dev->name, sizeof(place->name));
+	iface->namespace = ndm_iface_id(find_locked(dev_net(dev)));
+	iface->ifindex = dev->ifindex;
+	iface->hands_over = hands_over(dev);
+	iface->kfrees_sent = kfrees_sent(dev);
+	strscpy(iface->name, dev->name, sizeof(iface->name));
 	live_devices++;
-	publish(place);
-	hash_add_rcu(by_ifindex, &place->by_ifindex,
-		     ifindex_key(place->namespace, place->ifindex));
+	publish(iface);
+	hash_add_rcu(by_ifindex, &iface->by_ifindex,
+		     ifindex_key(iface->namespace, iface->ifindex));
 }
 
 void ndm_registry_add(const struct net_device *dev)
@@ -185,12 +194,12 @@ void ndm_registry_add(const struct net_device *dev)
 
 void ndm_registry_rename(const struct net_device *dev)
 {
-	struct ndm_place *place;
+	struct ndm_iface *iface;
 
 	mutex_lock(&registry_lock);
-	place = find_locked(dev);
-	if (place && !place->retired_ns)
-		strscpy(place->name, dev->name, sizeof(place->name));
+	iface = find_locked(dev);
+	if (iface && !iface->retired_ns)
+		strscpy(iface->name, dev->name, sizeof(iface->name));
 	mutex_unlock(&registry_lock);
 }
 
@@ -204,128 +213,128 @@ void ndm_registry_retire(const struct net_device *dev)
 }
 
 /* A new row will hold @id. Return false if that no longer names anything. */
-bool ndm_place_keep_name(u32 id)
+bool ndm_iface_keep_name(u32 id)
 {
-	struct ndm_place *place = xa_load(&by_id, id);
+	struct ndm_iface *iface = xa_load(&by_id, id);
 
 	/* Only the collector uses this field. */
-	if (place)
-		place->named = true;
-	return place || id <= NDM_PLACE_MANY;
+	if (iface)
+		iface->named = true;
+	return iface || id <= NDM_IFACE_MANY;
 }
 
-bool ndm_place_forgotten(u32 id)
+bool ndm_iface_forgotten(u32 id)
 {
-	return id > NDM_PLACE_MANY && !xa_load(&by_id, id);
+	return id > NDM_IFACE_MANY && !xa_load(&by_id, id);
 }
 
-bool ndm_place_copy(u32 id, struct ndm_place *copy)
+bool ndm_iface_copy(u32 id, struct ndm_iface *copy)
 {
-	struct ndm_place *place;
+	struct ndm_iface *iface;
 
 	mutex_lock(&registry_lock);
-	place = xa_load(&by_id, id);
-	if (place)
-		*copy = *place;
+	iface = xa_load(&by_id, id);
+	if (iface)
+		*copy = *iface;
 	mutex_unlock(&registry_lock);
-	return place;
+	return iface;
 }
 
 /* When a place was deleted or moved away, or 0. */
-u64 ndm_place_retired_ns(u32 id)
+u64 ndm_iface_retired_ns(u32 id)
 {
-	struct ndm_place place;
+	struct ndm_iface iface;
 
-	return ndm_place_copy(id, &place) ? place.retired_ns : 0;
+	return ndm_iface_copy(id, &iface) ? iface.retired_ns : 0;
 }
 
 /* Grows whenever a place that rows may name is forgotten. */
 unsigned long ndm_registry_forgotten(void)
 {
-	return forgotten_places;
+	return forgotten_ifaces;
 }
 
 /* Inode numbers come back, so a reader must know whose has ended. */
-static const char *what_is_gone(const struct ndm_place *place)
+static const char *what_is_gone(const struct ndm_iface *iface)
 {
-	if (!place->retired_ns)
+	if (!iface->retired_ns)
 		return "-";
-	if (ndm_place_forgotten(place->namespace) ||
-	    ndm_place_retired_ns(place->namespace))
+	if (ndm_iface_forgotten(iface->namespace) ||
+	    ndm_iface_retired_ns(iface->namespace))
 		return "netns";
 	return "dev";
 }
 
-/* The cells of NDM_PLACE_COLUMNS. */
-void ndm_cells_place(struct ndm_text *text, u32 id)
+/* The cells of NDM_IFACE_COLUMNS. */
+void ndm_cells_iface(struct ndm_text *text, u32 id)
 {
-	struct ndm_place place;
+	struct ndm_iface iface;
 	int i;
 
-	if (!ndm_place_copy(id, &place)) {
+	if (!ndm_iface_copy(id, &iface)) {
 		for (i = 0; i < 5; i++)
-			ndm_cell(text, id == NDM_PLACE_NONE ? "-" : "*");
+			ndm_cell(text, id == NDM_IFACE_NONE ? "-" : "*");
 		return;
 	}
-	ndm_cell_u64(text, place.netns);
-	ndm_cell_u64_if(text, place.ifindex && !place.retired_ns,
-			place.ifindex);
-	ndm_cell_name(text, place.name);
+	ndm_cell_u64(text, iface.netns);
+	ndm_cell_u64_if(text, iface.ifindex && !iface.retired_ns,
+			iface.ifindex);
+	ndm_cell_name(text, iface.name);
 	ndm_cell_u64(text, id);
-	ndm_cell(text, "%s", what_is_gone(&place));
+	ndm_cell(text, "%s", what_is_gone(&iface));
 }
 
-static void free_place(struct rcu_head *rcu)
+static void free_iface(struct rcu_head *rcu)
 {
-	ndm_free(container_of(rcu, struct ndm_place, rcu),
-		 sizeof(struct ndm_place));
+	ndm_free(container_of(rcu, struct ndm_iface, rcu),
+		 sizeof(struct ndm_iface));
 }
 
-static void forget(struct ndm_place *place)
+static void forget(struct ndm_iface *iface)
 {
-	xa_erase(&by_id, place->id);
-	list_del(&place->retired_link);
-	call_rcu(&place->rcu, free_place);
+	xa_erase(&by_id, iface->id);
+	list_del(&iface->retired_link);
+	call_rcu(&iface->rcu, free_iface);
 }
 
 /* In a batch, since each table then has to look through all its rows. */
 static void forget_oldest(void)
 {
-	while (remembered_places > NDM_MAX_RETIRED / 4 * 3) {
-		forget(list_first_entry(&remembered, struct ndm_place,
+	while (remembered_ifaces > NDM_MAX_RETIRED / 4 * 3) {
+		forget(list_first_entry(&remembered, struct ndm_iface,
 					retired_link));
-		remembered_places--;
-		forgotten_places++;
+		remembered_ifaces--;
+		forgotten_ifaces++;
 	}
 }
 
 static void settle_drained(void)
 {
-	struct ndm_place *place, *next;
+	struct ndm_iface *iface, *next;
 
-	list_for_each_entry_safe(place, next, &draining, retired_link) {
-		if (place->named) {
-			list_move_tail(&place->retired_link, &remembered);
-			remembered_places++;
+	list_for_each_entry_safe(iface, next, &draining, retired_link) {
+		if (iface->named) {
+			list_move_tail(&iface->retired_link, &remembered);
+			remembered_ifaces++;
 		} else {
-			forget(place);
+			forget(iface);
 		}
 	}
-	if (remembered_places > NDM_MAX_RETIRED)
+	if (remembered_ifaces > NDM_MAX_RETIRED)
 		forget_oldest();
 }
 
 /* Runs before the buffers are drained. */
 static void registry_collect(void)
 {
-	struct ndm_place *place, *next;
+	struct ndm_iface *iface, *next;
 	u64 now = ktime_get_ns();
 
 	mutex_lock(&registry_lock);
 	settle_drained();
-	list_for_each_entry_safe(place, next, &lingering, retired_link)
-		if (place->retired_ns + LINGER_NS < now)
-			hide(place);
+	list_for_each_entry_safe(iface, next, &lingering, retired_link)
+		if (iface->retired_ns + LINGER_NS < now)
+			hide(iface);
 	list_splice_tail_init(&hidden, &draining);
 	mutex_unlock(&registry_lock);
 }
@@ -339,19 +348,20 @@ static void registry_status(struct ndm_text *text)
 
 static void registry_exit(void)
 {
-	struct ndm_place *place;
+	struct ndm_iface *iface;
 	unsigned long id;
 
-	xa_for_each(&by_id, id, place) {
-		hash_del_rcu(&place->by_address);
-		hash_del_rcu(&place->by_ifindex);
-		forget(place);
+	xa_for_each(&by_id, id, iface) {
+		hash_del_rcu(&iface->by_address);
+		hash_del_rcu(&iface->by_ifindex);
+		forget(iface);
 	}
 	xa_destroy(&by_id);
 	rcu_barrier();
 }
 
-const struct ndm_part ndm_registry_part = {
+struct ndm_component ndm_registry_component = {
+	.counters = NDM_COUNTERS(&devices_seen, &lost_devices),
 	.exit = registry_exit,
 	.collect = registry_collect,
 	.status = registry_status,

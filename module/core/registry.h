@@ -13,19 +13,19 @@
 #include <linux/if.h>
 #include <linux/rculist.h>
 
-#include "core/part.h"
+#include "core/component.h"
 
-#define NDM_PLACE_NONE		1U	/* unknown, shown as - */
-#define NDM_PLACE_MANY		2U	/* folded, shown as * */
+#define NDM_IFACE_NONE		1U	/* unknown, shown as - */
+#define NDM_IFACE_MANY		2U	/* folded, shown as * */
 
-#define NDM_MAX_PLACES		65536
+#define NDM_MAX_IFACES		65536
 /* Deleted places that stay known, for the rows that name them. */
 #define NDM_MAX_RETIRED		2048
-#define NDM_PLACE_HASH_BITS	13
+#define NDM_IFACE_HASH_BITS	13
 
 /**
- * struct ndm_place - a device during its stay in one namespace, or a namespace
- * @by_address: in ndm_places, while probes can find it
+ * struct ndm_iface - a device during its stay in one namespace, or a namespace
+ * @by_address: in ndm_ifaces, while probes can find it
  * @address: of the net_device or the net; never followed
  * @id: what rows hold
  * @namespace: the id of its namespace's place; a namespace holds its own
@@ -42,7 +42,7 @@
  *
  * Probes read @name without a lock; the rest of what they read never changes.
  */
-struct ndm_place {
+struct ndm_iface {
 	struct hlist_node by_address;
 	const void *address;
 	u32 id;
@@ -59,35 +59,35 @@ struct ndm_place {
 	bool named;
 };
 
-extern const struct ndm_part ndm_registry_part;
-extern struct hlist_head ndm_places[1 << NDM_PLACE_HASH_BITS];
+extern struct ndm_component ndm_registry_component;
+extern struct hlist_head ndm_ifaces[1 << NDM_IFACE_HASH_BITS];
 /* Odd, and changes whenever an address stops meaning the place that it meant. */
 extern u32 ndm_registry_generation;
 
 /**
- * ndm_place_at() - find a place by the address of its net_device or net
+ * ndm_iface_at() - find a place by the address of its net_device or net
  * @address: any value at all
  *
  * Context: interrupts off, which makes the caller an RCU reader.
  * Return: the place, or NULL.
  */
-static __always_inline struct ndm_place *ndm_place_at(const void *address)
+static __always_inline struct ndm_iface *ndm_iface_at(const void *address)
 {
-	u32 hash = hash_ptr(address, NDM_PLACE_HASH_BITS);
-	struct ndm_place *place;
+	u32 hash = hash_ptr(address, NDM_IFACE_HASH_BITS);
+	struct ndm_iface *iface;
 
-	hlist_for_each_entry_rcu(place, &ndm_places[hash], by_address)
-		if (likely(place->address == address))
-			return place;
+	hlist_for_each_entry_rcu(iface, &ndm_ifaces[hash], by_address)
+		if (likely(iface->address == address))
+			return iface;
 	return NULL;
 }
 
-static __always_inline u32 ndm_place_id(const struct ndm_place *place)
+static __always_inline u32 ndm_iface_id(const struct ndm_iface *iface)
 {
-	return place ? place->id : NDM_PLACE_NONE;
+	return iface ? iface->id : NDM_IFACE_NONE;
 }
 
-struct ndm_place *ndm_place_by_ifindex(u32 namespace, int ifindex);
+struct ndm_iface *ndm_iface_by_ifindex(u32 namespace, int ifindex);
 
 /* For the netdevice notifier. */
 struct net_device;
@@ -96,13 +96,13 @@ void ndm_registry_rename(const struct net_device *dev);
 void ndm_registry_retire(const struct net_device *dev);
 
 /* For merged tables, under the collector's lock. */
-bool ndm_place_keep_name(u32 id);
-bool ndm_place_copy(u32 id, struct ndm_place *copy);
-u64 ndm_place_retired_ns(u32 id);
-bool ndm_place_forgotten(u32 id);
+bool ndm_iface_keep_name(u32 id);
+bool ndm_iface_copy(u32 id, struct ndm_iface *copy);
+u64 ndm_iface_retired_ns(u32 id);
+bool ndm_iface_forgotten(u32 id);
 unsigned long ndm_registry_forgotten(void);
 
-#define NDM_PLACE_COLUMNS "NETNS IFINDEX DEV DEVID GONE"
-void ndm_cells_place(struct ndm_text *text, u32 id);
+#define NDM_IFACE_COLUMNS "NETNS IFINDEX DEV DEVID GONE"
+void ndm_cells_iface(struct ndm_text *text, u32 id);
 
 #endif

@@ -149,7 +149,7 @@ static void sampler_exit(void)
 	ndm_free_percpu(cpu_random, sizeof(struct rnd_state));
 }
 
-const struct ndm_part ndm_sampler_part = {
+struct ndm_component ndm_sampler_component = {
 	.init = sampler_init,
 	.exit = sampler_exit,
 };

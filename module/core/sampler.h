@@ -15,7 +15,7 @@
 #include <linux/percpu.h>
 #include <linux/prandom.h>
 
-#include "core/part.h"
+#include "core/component.h"
 
 #define NDM_SAMPLER_BURST	1000
 /* Picks in each second of a lasting flood. */
@@ -42,7 +42,7 @@ struct ndm_sampler {
 	u16 spent;
 };
 
-extern const struct ndm_part ndm_sampler_part;
+extern struct ndm_component ndm_sampler_component;
 /* The sample parameter: 0 adapts, and anything else is N. */
 extern unsigned int ndm_sample;
 

@@ -4,7 +4,7 @@
 #include <linux/ktime.h>
 
 #include "core/alloc.h"
-#include "core/counters.h"
+#include "core/counter.h"
 #include "core/symbols.h"
 #include "core/table.h"
 #include "core/text.h"
@@ -28,6 +28,10 @@ struct cached_address {
 	u64 key;
 	struct ndm_location location;
 };
+
+static struct ndm_counter symbol_lookups __read_mostly;
+static struct ndm_counter lost_symbols __read_mostly =
+	NDM_LOST("symbols", &symbol_lookups);
 
 static struct ndm_table symbols = NDM_TABLE(struct symbol);
 static struct ndm_table addresses = NDM_TABLE(struct cached_address);
@@ -70,9 +74,9 @@ static u16 intern(const char *name, const char *module, unsigned int quarters)
 		row->name = add_string(name);
 		row->module = add_string(module);
 	}
-	ndm_count(NDM_SYMBOL_LOOKUPS, 1);
+	ndm_count(&symbol_lookups, 1);
 	if (!row) {
-		ndm_count(NDM_LOST_SYMBOLS, 1);
+		ndm_count(&lost_symbols, 1);
 		return NDM_SYMBOL_MANY;
 	}
 	row->retired_ns = 0;
@@ -230,7 +234,8 @@ static void symbols_exit(void)
 	ndm_free(strings, STRING_BYTES);
 }
 
-const struct ndm_part ndm_symbols_part = {
+struct ndm_component ndm_symbols_component = {
+	.counters = NDM_COUNTERS(&symbol_lookups, &lost_symbols),
 	.init = symbols_init,
 	.exit = symbols_exit,
 };

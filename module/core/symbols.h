@@ -9,7 +9,7 @@
 
 #include <linux/types.h>
 
-#include "core/part.h"
+#include "core/component.h"
 
 #define NDM_SYMBOL_NONE		0	/* unknown, shown as - */
 #define NDM_SYMBOL_MANY		1	/* folded, shown as * */
@@ -21,7 +21,7 @@ struct ndm_location {
 	u32 offset;
 };
 
-extern const struct ndm_part ndm_symbols_part;
+extern struct ndm_component ndm_symbols_component;
 
 u16 ndm_symbol_intern(const char *name, const char *module);
 struct ndm_location ndm_locate(unsigned long address);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/alloc.h"
-#include "core/buffer.h"
+#include "core/cpu_table.h"
 #include "drops/count.h"
 #include "drops/origin.h"
 #include "drops/protocols.h"
@@ -33,8 +33,8 @@ static bool keep_row(void *data)
 	return is_busy(row) && time_before(jiffies, row->last + HZ);
 }
 
-static struct ndm_buffer buffer __read_mostly =
-	NDM_BUFFER(struct ndm_drop_count, MIN_SLOTS, ndm_rows_merge, keep_row);
+static struct ndm_cpu_table cpu_table __read_mostly =
+	NDM_CPU_TABLE(struct ndm_drop_count, MIN_SLOTS, ndm_rows_merge, keep_row);
 
 /* Give up the protocol, then the place, then all, until there is room. */
 static struct ndm_drop_count *row_for(struct ndm_drop_key key)
@@ -45,25 +45,25 @@ static struct ndm_drop_count *row_for(struct ndm_drop_key key)
 	struct ndm_drop_count *row;
 
 	if (!ndm_proto_name(ndm_key_proto(&key))) {
-		row = ndm_buffer_get(&buffer, key.words, NDM_PRIORITY_LOW);
+		row = ndm_cpu_table_get(&cpu_table, key.words, NDM_PRIORITY_LOW);
 		if (row)
 			return row;
-		key = ndm_drop_key(location, reason, ndm_key_place(&key),
+		key = ndm_drop_key(location, reason, ndm_key_iface(&key),
 				   NDM_PROTO_MANY, traits);
 	}
-	row = ndm_buffer_get(&buffer, key.words, NDM_PRIORITY_NORMAL);
+	row = ndm_cpu_table_get(&cpu_table, key.words, NDM_PRIORITY_NORMAL);
 	if (row)
 		return row;
 
 	/* The summary shows neither location nor protocol; its class needs both. */
-	key = ndm_drop_key(location, reason, NDM_PLACE_MANY,
+	key = ndm_drop_key(location, reason, NDM_IFACE_MANY,
 			   ndm_key_proto(&key), traits);
-	row = ndm_buffer_get(&buffer, key.words, NDM_PRIORITY_RESERVE);
+	row = ndm_cpu_table_get(&cpu_table, key.words, NDM_PRIORITY_RESERVE);
 	if (row)
 		return row;
 
-	key = ndm_drop_key(0, NDM_REASON_MANY, NDM_PLACE_MANY, NDM_PROTO_MANY, 0);
-	return ndm_buffer_last_resort(&buffer, key.words);
+	key = ndm_drop_key(0, NDM_REASON_MANY, NDM_IFACE_MANY, NDM_PROTO_MANY, 0);
+	return ndm_cpu_table_last_resort(&cpu_table, key.words);
 }
 
 /* gso_segs is 0 in what a tap or packet socket sent, until it is segmented. */
@@ -116,10 +116,10 @@ static bool has_shortcut(const struct sk_buff *skb, u32 reason)
 }
 
 /* Whether it was the route that named the device, as on an output hook. */
-static bool is_routed(const struct sk_buff *skb, const struct ndm_place *place)
+static bool is_routed(const struct sk_buff *skb, const struct ndm_iface *iface)
 {
-	return !skb->dev && !skb->skb_iif && skb->protocol && place &&
-	       place->ifindex;
+	return !skb->dev && !skb->skb_iif && skb->protocol && iface &&
+	       iface->ifindex;
 }
 
 static void make_shortcut(struct ndm_drop_count *row, const struct sk_buff *skb,
@@ -147,7 +147,7 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 		    u32 reason, const struct sock *rx_sk,
 		    struct ndm_drop_sample *sample)
 {
-	const struct ndm_place *device, *place;
+	const struct ndm_iface *device, *iface;
 	struct ndm_drop_count *row;
 	u32 generation, traits = 0;
 	bool anchored, picked;
@@ -156,25 +156,25 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	local_irq_save(flags);
 	/* Pairs with the registry's release: the look-up is no older than this. */
 	generation = smp_load_acquire(&ndm_registry_generation);
-	device = ndm_place_at(skb->dev);
-	place = device ?: ndm_origin(skb, rx_sk);
-	anchored = device || is_routed(skb, place);
+	device = ndm_iface_at(skb->dev);
+	iface = device ?: ndm_origin(skb, rx_sk);
+	anchored = device || is_routed(skb, iface);
 	if (!anchored || ndm_reason_is_unclear(reason))
 		traits = ndm_traits(skb, rx_sk, device);
-	sample->place = ndm_place_id(place);
+	sample->iface = ndm_iface_id(iface);
 
-	row = row_for(ndm_drop_key(location, reason, sample->place,
+	row = row_for(ndm_drop_key(location, reason, sample->iface,
 				   (__force u16)skb->protocol, traits));
 	row->count++;
 	row->bytes += skb->len;
 	row->more_packets += segments(skb) - 1;
 	row->last = jiffies;
 	row->generation = 0;
-	if (anchored && ndm_key_place(&row->key) == place->id &&
+	if (anchored && ndm_key_iface(&row->key) == iface->id &&
 	    has_shortcut(skb, reason))
 		make_shortcut(row, skb, generation);
 
-	picked = ndm_match_allows(skb, place) && pick(row, sample);
+	picked = ndm_match_allows(skb, iface) && pick(row, sample);
 	local_irq_restore(flags);
 	return picked;
 }
@@ -197,7 +197,7 @@ static int count_init(void)
 {
 	int cpu, i;
 
-	buffer.slots = max_t(u32, roundup_pow_of_two(ndm_entries / 2), MIN_SLOTS);
+	cpu_table.slots = max_t(u32, roundup_pow_of_two(ndm_entries / 2), MIN_SLOTS);
 	ndm_drop_cpus = ndm_alloc_percpu(sizeof(struct ndm_drop_cpu));
 	if (!ndm_drop_cpus)
 		return -ENOMEM;
@@ -212,9 +212,9 @@ static void count_exit(void)
 	ndm_free_percpu(ndm_drop_cpus, sizeof(struct ndm_drop_cpu));
 }
 
-const struct ndm_part ndm_drop_count_part = {
+struct ndm_component ndm_drop_count_component = {
 	.init = count_init,
 	.exit = count_exit,
-	.buffer = &buffer,
+	.cpu_table = &cpu_table,
 	.reset = count_reset,
 };

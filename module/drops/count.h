@@ -60,13 +60,13 @@ struct ndm_drop_cpu {
 /* A drop that was picked for detail. */
 struct ndm_drop_sample {
 	struct ndm_drop_key key;
-	u32 place;
+	u32 iface;
 	u32 weight;
 	bool flood;	/* its row is flooded, or was just now */
 	bool busy;	/* its row is more than a trickle */
 };
 
-extern const struct ndm_part ndm_drop_count_part;
+extern struct ndm_component ndm_drop_count_component;
 extern struct ndm_drop_cpu __percpu *ndm_drop_cpus;
 extern unsigned int ndm_entries;
 

@@ -10,9 +10,9 @@
 
 #define NDM_SNAPLEN_MAX 2048
 
-extern const struct ndm_part ndm_flows_part;
-extern const struct ndm_part ndm_stacks_part;
-extern const struct ndm_part ndm_packets_part;
+extern struct ndm_component ndm_flows_component;
+extern struct ndm_component ndm_stacks_component;
+extern struct ndm_component ndm_packets_component;
 
 void ndm_sample_flow(const struct sk_buff *skb,
 		     const struct ndm_drop_sample *sample);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whose packets were dropped. */
+#include "core/counter.h"
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/frame.h"
@@ -24,13 +25,17 @@ struct flow_row {
 
 static_assert(sizeof(struct ndm_flow) % sizeof(u64) == 0);
 
+static struct ndm_counter flow_samples __read_mostly;
+static struct ndm_counter lost_flows __read_mostly =
+	NDM_LOST("flows", &flow_samples);
+
 static void merge_flow(const void *data);
 
 static struct ndm_heavy flows = {
-	.buffer = NDM_BUFFER(struct flow_count, FLOW_SLOTS, merge_flow, NULL),
+	.cpu_table = NDM_CPU_TABLE(struct flow_count, FLOW_SLOTS, merge_flow, NULL),
 	.table = NDM_HEAVY_TABLE(struct flow_row),
-	.total = NDM_FLOW_SAMPLES,
-	.lost = NDM_LOST_FLOWS,
+	.total = &flow_samples,
+	.lost = &lost_flows,
 };
 
 void ndm_sample_flow(const struct sk_buff *skb,
@@ -81,14 +86,14 @@ void ndm_show_flows(struct ndm_text *text)
 {
 	const struct flow_row *row;
 
-	ndm_text_header(text, NDM_HEAVY_COLUMNS " " NDM_PLACE_COLUMNS
+	ndm_text_header(text, NDM_HEAVY_COLUMNS " " NDM_IFACE_COLUMNS
 			" VLAN L4PROTO SRC SPORT DST DPORT ICMP");
 	ndm_heavy_sort(&flows);
 	ndm_table_for_each(row, &flows.table) {
 		const struct ndm_flow *flow = &row->item;
 
 		ndm_cells_heavy(text, &row->head);
-		ndm_cells_place(text, row->head.owner.place);
+		ndm_cells_iface(text, row->head.owner.iface);
 		ndm_cell_u64_if(text, flow->has & NDM_FLOW_VLAN, flow->vlan);
 		cell_l4(text, flow);
 		cells_end(text, flow, flow->src, flow->sport);
@@ -115,9 +120,10 @@ static void flows_exit(void)
 	ndm_table_destroy(&flows.table);
 }
 
-const struct ndm_part ndm_flows_part = {
+struct ndm_component ndm_flows_component = {
+	.counters = NDM_COUNTERS(&flow_samples, &lost_flows),
 	.init = flows_init,
 	.exit = flows_exit,
-	.buffer = &flows.buffer,
+	.cpu_table = &flows.cpu_table,
 	.reset = flows_reset,
 };

@@ -29,10 +29,10 @@ void ndm_heavy_record(struct ndm_heavy *heavy, const void *key, u64 weight,
 
 	local_irq_save(flags);
 	ndm_count(heavy->total, 1);
-	row = ndm_buffer_get(&heavy->buffer, key,
-			     busy ? NDM_PRIORITY_NORMAL : NDM_PRIORITY_RESERVE);
+	row = ndm_cpu_table_get(&heavy->cpu_table, key,
+				busy ? NDM_PRIORITY_NORMAL : NDM_PRIORITY_RESERVE);
 	if (row) {
-		weights = (void *)(row + heavy->buffer.key_words);
+		weights = (void *)(row + heavy->cpu_table.key_words);
 		weights->estimate += weight;
 		weights->samples++;
 		weights->last = jiffies;

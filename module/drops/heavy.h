@@ -3,8 +3,8 @@
 #ifndef NDM_DROPS_HEAVY_H
 #define NDM_DROPS_HEAVY_H
 
-#include "core/buffer.h"
-#include "core/counters.h"
+#include "core/counter.h"
+#include "core/cpu_table.h"
 #include "drops/count.h"
 #include "drops/rows.h"
 
@@ -29,10 +29,10 @@ struct ndm_heavy_row {
 };
 
 struct ndm_heavy {
-	struct ndm_buffer buffer;
+	struct ndm_cpu_table cpu_table;
 	struct ndm_table table;
-	enum ndm_counter total;
-	enum ndm_counter lost;
+	struct ndm_counter *total;
+	struct ndm_counter *lost;
 };
 
 /* For a type with the members head, a struct ndm_heavy_row, and item. */

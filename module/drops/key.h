@@ -33,15 +33,15 @@ static __always_inline u64 ndm_key_kind(u32 proto, u32 traits)
 }
 
 static __always_inline struct ndm_drop_key
-ndm_drop_key(unsigned long location, u32 reason, u32 place, u32 proto,
+ndm_drop_key(unsigned long location, u32 reason, u32 iface, u32 proto,
 	     u32 traits)
 {
 	return (struct ndm_drop_key){ {
-		(u64)place << 32 | reason, location, ndm_key_kind(proto, traits)
+		(u64)iface << 32 | reason, location, ndm_key_kind(proto, traits)
 	} };
 }
 
-static inline u32 ndm_key_place(const struct ndm_drop_key *key)
+static inline u32 ndm_key_iface(const struct ndm_drop_key *key)
 {
 	return key->words[0] >> 32;
 }

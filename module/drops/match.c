@@ -27,7 +27,7 @@ void ndm_match_set(const struct ndm_filter *filter)
 }
 
 /* Whether a drop may be sampled. Interrupts must be off. */
-bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_place *place)
+bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_iface *iface)
 {
 	const struct ndm_filter *filter = rcu_dereference_sched(in_force);
 	struct ndm_flow flow;
@@ -35,6 +35,6 @@ bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_place *place)
 	if (!filter)
 		return true;
 	ndm_flow_of(skb, &flow);
-	return ndm_filter_allows(filter, &flow, place ? place->name : "",
-				 place ? place->netns : 0);
+	return ndm_filter_allows(filter, &flow, iface ? iface->name : "",
+				 iface ? iface->netns : 0);
 }

@@ -12,6 +12,6 @@
 DECLARE_STATIC_KEY_FALSE(ndm_match_active);
 
 void ndm_match_set(const struct ndm_filter *filter);
-bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_place *place);
+bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_iface *iface);
 
 #endif

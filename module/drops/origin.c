@@ -20,33 +20,33 @@ static bool guarded_copy(void *to, const void *object, size_t offset,
 	       !copy_from_kernel_nofault(to, object + offset, size);
 }
 
-static const struct ndm_place *place_behind(const void *object, size_t offset)
+static const struct ndm_iface *iface_behind(const void *object, size_t offset)
 {
 	const void *address;
 
 	if (!guarded_copy(&address, object, offset, sizeof(address)))
 		return NULL;
-	return ndm_place_at(address);
+	return ndm_iface_at(address);
 }
 
-static const struct ndm_place *namespace_of(const struct sock *sk)
+static const struct ndm_iface *namespace_of(const struct sock *sk)
 {
-	const struct ndm_place *place;
+	const struct ndm_iface *iface;
 
 	if (!IS_ENABLED(CONFIG_NET_NS))
-		return ndm_place_at(&init_net);
+		return ndm_iface_at(&init_net);
 
-	place = place_behind(sk, offsetof(struct sock_common, skc_net));
-	return place && !place->ifindex ? place : NULL;
+	iface = iface_behind(sk, offsetof(struct sock_common, skc_net));
+	return iface && !iface->ifindex ? iface : NULL;
 }
 
-static const struct ndm_place *route_device(const struct sk_buff *skb)
+static const struct ndm_iface *route_device(const struct sk_buff *skb)
 {
 	const void *dst = (const void *)(skb->_skb_refdst & SKB_DST_PTRMASK);
-	const struct ndm_place *place;
+	const struct ndm_iface *iface;
 
-	place = place_behind(dst, offsetof(struct dst_entry, dev));
-	return place && place->ifindex ? place : NULL;
+	iface = iface_behind(dst, offsetof(struct dst_entry, dev));
+	return iface && iface->ifindex ? iface : NULL;
 }
 
 /**
@@ -57,10 +57,10 @@ static const struct ndm_place *route_device(const struct sk_buff *skb)
  * Context: interrupts off.
  * Return: the device, or else the namespace, or else NULL.
  */
-const struct ndm_place *ndm_origin(const struct sk_buff *skb,
+const struct ndm_iface *ndm_origin(const struct sk_buff *skb,
 				   const struct sock *rx_sk)
 {
-	const struct ndm_place *space, *route = NULL;
+	const struct ndm_iface *space, *route = NULL;
 
 	space = namespace_of(rx_sk) ?: namespace_of(skb->sk);
 	if (!space || !skb->skb_iif)
@@ -70,7 +70,7 @@ const struct ndm_place *ndm_origin(const struct sk_buff *skb,
 
 	/* On input, the route's device is only the loopback. */
 	if (skb->skb_iif)
-		return ndm_place_by_ifindex((space ?: route)->namespace,
+		return ndm_iface_by_ifindex((space ?: route)->namespace,
 					    skb->skb_iif) ?: space;
 	if (route && (!space || route->namespace == space->id))
 		return route;

@@ -6,7 +6,7 @@
 
 #include "core/registry.h"
 
-const struct ndm_place *ndm_origin(const struct sk_buff *skb,
+const struct ndm_iface *ndm_origin(const struct sk_buff *skb,
 				   const struct sock *rx_sk);
 bool ndm_sock_in_time_wait(const struct sock *sk);
 

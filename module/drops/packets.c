@@ -215,7 +215,7 @@ static void packets_exit(void)
 	ndm_packets_resize(0);
 }
 
-const struct ndm_part ndm_packets_part = {
+struct ndm_component ndm_packets_component = {
 	.exit = packets_exit,
 	.collect = packets_collect,
 	.reset = packets_reset,

@@ -81,7 +81,7 @@ static void reasons_exit(void)
 	ndm_table_destroy(&reasons);
 }
 
-const struct ndm_part ndm_reasons_part = {
+struct ndm_component ndm_reasons_component = {
 	.init = reasons_init,
 	.exit = reasons_exit,
 	.collect = reasons_collect,

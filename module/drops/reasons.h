@@ -5,12 +5,12 @@
 #include <linux/limits.h>
 #include <linux/types.h>
 
-#include "core/part.h"
+#include "core/component.h"
 
 /* Several reasons, folded together. */
 #define NDM_REASON_MANY U32_MAX
 
-extern const struct ndm_part ndm_reasons_part;
+extern struct ndm_component ndm_reasons_component;
 
 bool ndm_reason_is_unclear(u32 reason);
 

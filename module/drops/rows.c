@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_ether.h>
 
-#include "core/buffer.h"
-#include "core/counters.h"
+#include "core/counter.h"
+#include "core/cpu_table.h"
 #include "core/text.h"
 #include "drops/classes.h"
 #include "drops/count.h"
@@ -21,6 +21,12 @@ struct quota {
 	u64 retry_at;	/* the jiffy until which none is worth looking for */
 };
 
+static struct ndm_counter drop_events __read_mostly;
+static struct ndm_counter lost_drop_rows __read_mostly =
+	NDM_LOST("drop_rows", &drop_events);
+static struct ndm_counter lost_ethertypes __read_mostly =
+	NDM_LOST("ethertypes", &drop_events);
+
 static bool is_noise(const struct ndm_row_key *key)
 {
 	return key->class == NDM_NOISE;
@@ -35,14 +41,14 @@ static struct quota noise = { .covers = is_noise };
 static struct quota ethertypes = { .covers = is_unknown_ethertype };
 static u64 last_id;
 
-static bool is_summary(const struct ndm_row_key *key)
+static bool is_wildcard(const struct ndm_row_key *key)
 {
-	return key->place == NDM_PLACE_MANY;
+	return key->iface == NDM_IFACE_MANY;
 }
 
 static void count_row(const struct ndm_row_key *key, int change)
 {
-	if (is_summary(key))
+	if (is_wildcard(key))
 		return;
 	if (is_noise(key))
 		noise.rows += change;
@@ -55,23 +61,23 @@ static void add_to_row(struct ndm_drop_row *row,
 {
 	row->last = max(row->last, last);
 	ndm_sums_add(&row->sums, sums);
-	if (is_summary(&row->key))
-		ndm_count(NDM_LOST_DROP_ROWS, sums->count);
+	if (is_wildcard(&row->key))
+		ndm_count(&lost_drop_rows, sums->count);
 }
 
 static void fold_row(void *to, const void *from)
 {
 	const struct ndm_drop_row *row = from;
-	struct ndm_drop_row *summary = to;
+	struct ndm_drop_row *wildcard = to;
 
-	if (!summary->id)
-		summary->id = ++last_id;
+	if (!wildcard->id)
+		wildcard->id = ++last_id;
 	if (row->sums.count)
-		add_to_row(summary, &row->sums, row->last);
+		add_to_row(wildcard, &row->sums, row->last);
 	count_row(&row->key, -1);
 }
 
-static void summarize(void *data)
+static void to_wildcard(void *data)
 {
 	struct ndm_row_key *key = data;
 
@@ -79,7 +85,7 @@ static void summarize(void *data)
 	key->location = (struct ndm_location){ .symbol = NDM_SYMBOL_MANY };
 
 	/* Only a driver that makes up reasons could get this far. */
-	if (ndm_rows.summaries >= NDM_DROP_SUMMARIES - NDM_CLASSES &&
+	if (ndm_rows.wildcards >= NDM_DROP_WILDCARDS - NDM_CLASSES &&
 	    !ndm_table_find(&ndm_rows.table, key))
 		key->reason = NDM_REASON_MANY;
 }
@@ -91,10 +97,10 @@ static u64 module_unloaded_ns(const void *data)
 	return ndm_symbol_retired_ns(row->key.location.symbol);
 }
 
-struct ndm_ledger ndm_rows = {
+struct ndm_iface_table ndm_rows = {
 	.table = NDM_TABLE(struct ndm_drop_row),
 	.fold = fold_row,
-	.summarize = summarize,
+	.to_wildcard = to_wildcard,
 	.retired_ns = module_unloaded_ns,
 };
 
@@ -112,7 +118,7 @@ static u32 all_traits(const struct ndm_drop_key *key)
 static struct ndm_row_key name_and_classify(const struct ndm_drop_key *raw)
 {
 	struct ndm_row_key key = {
-		.place = ndm_key_place(raw),
+		.iface = ndm_key_iface(raw),
 		.reason = ndm_key_reason(raw),
 		.proto = ndm_key_proto(raw),
 		.location = ndm_locate(ndm_key_location(raw)),
@@ -129,19 +135,19 @@ static bool is_retired_and_rationed(const void *data, void *quota)
 	const struct ndm_drop_row *row = data;
 
 	return ((struct quota *)quota)->covers(&row->key) &&
-	       ndm_place_retired_ns(row->key.place);
+	       ndm_iface_retired_ns(row->key.iface);
 }
 
 /* Deleted devices must not use a quota up for good. */
 static bool exceeds(struct quota *quota, u32 most, const struct ndm_row_key *key)
 {
-	if (quota->rows < most || !quota->covers(key) || is_summary(key) ||
+	if (quota->rows < most || !quota->covers(key) || is_wildcard(key) ||
 	    ndm_table_find(&ndm_rows.table, key))
 		return false;
 	if (time_before64(get_jiffies_64(), quota->retry_at))
 		return true;
 
-	ndm_ledger_fold_if(&ndm_rows, is_retired_and_rationed, quota);
+	ndm_iface_table_fold_if(&ndm_rows, is_retired_and_rationed, quota);
 	if (quota->rows < most)
 		return false;
 	quota->retry_at = get_jiffies_64() + HZ;
@@ -154,7 +160,7 @@ static void ration(struct ndm_row_key *key)
 	if (exceeds(&ethertypes, MAX_ETHERTYPE_ROWS, key))
 		key->proto = NDM_PROTO_MANY;
 	if (exceeds(&noise, ndm_rows.limit / 2, key))
-		key->place = NDM_PLACE_MANY;
+		key->iface = NDM_IFACE_MANY;
 }
 
 /* Find or add the row that a probe's key counts in. Other rows may move. */
@@ -164,7 +170,7 @@ struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
 	struct ndm_drop_row *row;
 
 	ration(&key);
-	row = ndm_ledger_get(&ndm_rows, &key);
+	row = ndm_iface_table_get(&ndm_rows, &key);
 	if (!row->id) {
 		row->id = ++last_id;
 		count_row(&row->key, 1);
@@ -187,19 +193,19 @@ void ndm_rows_merge(const void *data)
 		return;
 	row = ndm_row_for(&count->key);
 	add_to_row(row, &sums, ndm_widen_jiffy(count->last));
-	ndm_count(NDM_DROP_EVENTS, sums.count);
-	if (row->key.proto == NDM_PROTO_MANY && !is_summary(&row->key))
-		ndm_count(NDM_LOST_ETHERTYPES, sums.count);
+	ndm_count(&drop_events, sums.count);
+	if (row->key.proto == NDM_PROTO_MANY && !is_wildcard(&row->key))
+		ndm_count(&lost_ethertypes, sums.count);
 }
 
 static void rows_collect(void)
 {
-	ndm_ledger_fold_forgotten(&ndm_rows);
+	ndm_iface_table_fold_forgotten(&ndm_rows);
 }
 
 static void rows_reset(void)
 {
-	ndm_ledger_clear(&ndm_rows);
+	ndm_iface_table_clear(&ndm_rows);
 	noise.rows = 0;
 	ethertypes.rows = 0;
 	last_id = 0;
@@ -208,9 +214,9 @@ static void rows_reset(void)
 static void rows_status(struct ndm_text *text)
 {
 	ndm_text_add(text, "drop_events: %llu\n",
-		     ndm_counter_read(NDM_DROP_EVENTS));
+		     ndm_counter_read(&drop_events));
 	ndm_text_add(text, "drop_rows: %u\ndrop_rows_limit: %u\n",
-		     ndm_rows.limit - ndm_ledger_room(&ndm_rows),
+		     ndm_rows.limit - ndm_iface_table_room(&ndm_rows),
 		     ndm_rows.limit);
 }
 
@@ -218,8 +224,8 @@ static int rows_init(void)
 {
 	u32 shares = min_t(u32, num_possible_cpus(), MAX_CPU_SHARES);
 
-	return ndm_ledger_init(&ndm_rows, ndm_entries * shares,
-			       NDM_DROP_SUMMARIES);
+	return ndm_iface_table_init(&ndm_rows, ndm_entries * shares,
+			       NDM_DROP_WILDCARDS);
 }
 
 static void rows_exit(void)
@@ -227,7 +233,9 @@ static void rows_exit(void)
 	ndm_table_destroy(&ndm_rows.table);
 }
 
-const struct ndm_part ndm_rows_part = {
+struct ndm_component ndm_rows_component = {
+	.counters = NDM_COUNTERS(&drop_events, &lost_drop_rows,
+				 &lost_ethertypes),
 	.init = rows_init,
 	.exit = rows_exit,
 	.collect = rows_collect,

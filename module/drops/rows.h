@@ -3,16 +3,16 @@
 #ifndef NDM_DROPS_ROWS_H
 #define NDM_DROPS_ROWS_H
 
-#include "core/ledger.h"
-#include "core/part.h"
+#include "core/component.h"
+#include "core/iface_table.h"
 #include "core/symbols.h"
 #include "drops/key.h"
 
 /* Room for summary rows: one for each class and reason that was folded. */
-#define NDM_DROP_SUMMARIES 512
+#define NDM_DROP_WILDCARDS 512
 
 struct ndm_row_key {
-	u32 place;
+	u32 iface;
 	u32 reason;
 	u32 class;
 	u32 proto;
@@ -33,8 +33,8 @@ struct ndm_drop_row {
 	u64 last;
 };
 
-extern const struct ndm_part ndm_rows_part;
-extern struct ndm_ledger ndm_rows;
+extern struct ndm_component ndm_rows_component;
+extern struct ndm_iface_table ndm_rows;
 
 void ndm_rows_merge(const void *count);
 struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *key);

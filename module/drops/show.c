@@ -48,7 +48,7 @@ void ndm_show_drops(struct ndm_text *text)
 	const struct ndm_drop_row *row;
 
 	ndm_text_header(text, "ID COUNT PACKETS BYTES AGE_MS CLASS REASON "
-			NDM_PLACE_COLUMNS " PROTO LOCATION MODULE");
+			NDM_IFACE_COLUMNS " PROTO LOCATION MODULE");
 	ndm_table_sort(&ndm_rows.table, by_count_noise_last);
 	ndm_table_for_each(row, &ndm_rows.table) {
 		if (!row->sums.count)
@@ -58,7 +58,7 @@ void ndm_show_drops(struct ndm_text *text)
 		ndm_cell_age(text, row->last);
 		ndm_cell(text, "%s", ndm_class_name(row->key.class));
 		ndm_cell_reason(text, row->key.reason);
-		ndm_cells_place(text, row->key.place);
+		ndm_cells_iface(text, row->key.iface);
 		cell_proto(text, row->key.proto);
 		ndm_cell_location(text, row->key.location);
 		ndm_cell(text, "%s",

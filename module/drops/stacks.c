@@ -2,6 +2,7 @@
 /* By which call paths packets were dropped. */
 #include <linux/stacktrace.h>
 
+#include "core/counter.h"
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/heavy.h"
@@ -27,13 +28,17 @@ struct stack_row {
 	u16 item[MAX_FRAMES];	/* symbols, up to the first NDM_SYMBOL_NONE */
 };
 
+static struct ndm_counter stack_samples __read_mostly;
+static struct ndm_counter lost_stacks __read_mostly =
+	NDM_LOST("stacks", &stack_samples);
+
 static void merge_stack(const void *data);
 
 static struct ndm_heavy stacks = {
-	.buffer = NDM_BUFFER(struct stack_count, STACK_SLOTS, merge_stack, NULL),
+	.cpu_table = NDM_CPU_TABLE(struct stack_count, STACK_SLOTS, merge_stack, NULL),
 	.table = NDM_HEAVY_TABLE(struct stack_row),
-	.total = NDM_STACK_SAMPLES,
-	.lost = NDM_LOST_STACKS,
+	.total = &stack_samples,
+	.lost = &lost_stacks,
 };
 
 /*
@@ -156,9 +161,10 @@ static void stacks_exit(void)
 	ndm_table_destroy(&stacks.table);
 }
 
-const struct ndm_part ndm_stacks_part = {
+struct ndm_component ndm_stacks_component = {
+	.counters = NDM_COUNTERS(&stack_samples, &lost_stacks),
 	.init = stacks_init,
 	.exit = stacks_exit,
-	.buffer = &stacks.buffer,
+	.cpu_table = &stacks.cpu_table,
 	.reset = stacks_reset,
 };

@@ -84,7 +84,7 @@ static bool is_sent_to_group(const struct sk_buff *skb)
  * Return: NDM_TRAIT_* bits.
  */
 u32 ndm_traits(const struct sk_buff *skb, const struct sock *rx_sk,
-	       const struct ndm_place *device)
+	       const struct ndm_iface *device)
 {
 	u32 traits = ndm_address_traits(skb);
 

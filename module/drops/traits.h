@@ -28,6 +28,6 @@ static __always_inline u32 ndm_checksum_traits(const struct sk_buff *skb)
 }
 
 u32 ndm_traits(const struct sk_buff *skb, const struct sock *rx_sk,
-	       const struct ndm_place *device);
+	       const struct ndm_iface *device);
 
 #endif

@@ -174,7 +174,7 @@ static void chains_exit(void)
 	ndm_free_percpu(ndm_rings, sizeof(struct ndm_ring));
 }
 
-const struct ndm_part ndm_chains_part = {
+struct ndm_component ndm_chains_component = {
 	.init = chains_init,
 	.exit = chains_exit,
 };

@@ -60,7 +60,7 @@ struct ndm_ring {
 	struct ndm_chain chains[NDM_RING_CHAINS];
 };
 
-extern const struct ndm_part ndm_chains_part;
+extern struct ndm_component ndm_chains_component;
 extern struct ndm_ring __percpu *ndm_rings;
 
 struct ndm_chain *ndm_chain_open(enum ndm_event_type first, u64 now_ns);
@@ -75,7 +75,7 @@ ndm_event_set(struct ndm_event *event, enum ndm_event_type type, u64 time_ns,
 	      unsigned int cpu)
 {
 	event->time_ns = time_ns;
-	event->place = 0;
+	event->iface = 0;
 	event->cpu = cpu;
 	event->type = type;
 	event->packet = 0;
@@ -87,7 +87,7 @@ static __always_inline void ndm_event_describe(struct ndm_event *event,
 					       const struct ndm_flight *flight,
 					       u8 packet)
 {
-	event->place = flight->place;
+	event->iface = flight->iface;
 	event->value = flight->len;
 	event->packet = packet;
 }

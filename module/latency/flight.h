@@ -12,7 +12,7 @@
  * ndm_flight_begin() - start a stage of a packet
  * @flight: the held entry of its address, whose last stage is over, or NULL
  * @skb: the packet
- * @place: its device, or NULL
+ * @iface: its device, or NULL
  * @weight: the packets that it stands for; 0 if only the timeline wants it
  * @now_ns: the time
  *
@@ -20,20 +20,20 @@
  */
 static __always_inline struct ndm_flight *
 ndm_flight_begin(struct ndm_flight *flight, const struct sk_buff *skb,
-		 const struct ndm_place *place, u32 weight, u64 now_ns)
+		 const struct ndm_iface *iface, u32 weight, u64 now_ns)
 {
 	if (weight)
-		ndm_count(NDM_TRACKED, 1);
+		ndm_count(&ndm_tracked, 1);
 	flight = flight ?: ndm_tracker_add((unsigned long)skb);
 	if (unlikely(!flight)) {
-		ndm_count(NDM_LOST_TRACKER_FULL, !!weight);
+		ndm_count(&ndm_lost_tracker_full, !!weight);
 		return NULL;
 	}
 	flight->head = skb->head;
 	flight->dev = skb->dev;
 	flight->since_ns = now_ns;
 	flight->weight = weight;
-	flight->place = ndm_place_id(place);
+	flight->iface = ndm_iface_id(iface);
 	flight->len = skb->len;
 	flight->cpu = smp_processor_id();
 	return flight;
@@ -54,7 +54,7 @@ static inline void ndm_flight_superseded(const struct ndm_flight *old)
 	if (old->state == NDM_STARTED)
 		ndm_transmit_accepted(old);
 	else
-		ndm_flight_give_up(old, NDM_LOST_TRACKER_UNMATCHED);
+		ndm_flight_give_up(old, &ndm_lost_tracker_unmatched);
 }
 
 #endif

@@ -4,29 +4,33 @@
  * when the rows run out, whole devices fold into the summary, those with the
  * fewest samples first, and stay there until the next reset.
  */
-#include "core/buffer.h"
-#include "core/counters.h"
+#include "core/counter.h"
+#include "core/cpu_table.h"
 #include "core/registry.h"
 #include "latency/histogram.h"
 
-#define BUFFER_SLOTS	512
+#define CPU_SLOTS	512
 #define BASE_ROWS	16384
 #define ROWS_PER_CPU	128
 #define ROWS_PER_DEVICE	4	/* the least that a device in use takes */
 #define SWEEP_PAUSE	(HZ / 10)
 
 struct device_row {
-	u64 key;	/* its place */
+	u64 key;	/* its interface */
 	u64 samples;
 	bool folded;
 };
 
 unsigned int ndm_latency_entries;
 
+static struct ndm_counter latency_samples __read_mostly;
+static struct ndm_counter lost_latency_rows __read_mostly =
+	NDM_LOST("latency_rows", &latency_samples);
+
 static void merge_bucket(const void *data);
 
-static struct ndm_buffer buffer __read_mostly =
-	NDM_BUFFER(struct ndm_bucket_row, BUFFER_SLOTS, merge_bucket, NULL);
+static struct ndm_cpu_table cpu_table __read_mostly =
+	NDM_CPU_TABLE(struct ndm_bucket_row, CPU_SLOTS, merge_bucket, NULL);
 static struct ndm_table devices = NDM_TABLE(struct device_row);
 static u64 next_sweep;
 
@@ -35,11 +39,11 @@ static void add_bucket(void *to, const void *from)
 	const struct ndm_bucket_row *more = from;
 
 	ndm_bucket_add(to, more);
-	if (ndm_row_place(to) == NDM_PLACE_MANY)
-		ndm_count(NDM_LOST_LATENCY_ROWS, more->samples);
+	if (ndm_row_iface(to) == NDM_IFACE_MANY)
+		ndm_count(&lost_latency_rows, more->samples);
 }
 
-struct ndm_ledger ndm_histograms = {
+struct ndm_iface_table ndm_histograms = {
 	.table = NDM_TABLE(struct ndm_bucket_row),
 	.fold = add_bucket,
 };
@@ -60,7 +64,7 @@ static __always_inline void add_sample(struct ndm_bucket_row *row, u64 ns,
  */
 static __always_inline bool takes_devices(void)
 {
-	return !ndm_buffer_is_full(&buffer, BUFFER_SLOTS, NDM_PRIORITY_NORMAL);
+	return !ndm_cpu_table_is_full(&cpu_table, CPU_SLOTS, NDM_PRIORITY_NORMAL);
 }
 
 static noinline void add_to_new_row(union ndm_bucket_key key, u64 ns, u32 weight)
@@ -68,41 +72,41 @@ static noinline void add_to_new_row(union ndm_bucket_key key, u64 ns, u32 weight
 	struct ndm_bucket_row *row = NULL;
 
 	if (takes_devices())
-		row = ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_NORMAL);
+		row = ndm_cpu_table_get(&cpu_table, &key.word, NDM_PRIORITY_NORMAL);
 	if (!row) {
-		key.place = NDM_PLACE_MANY;
-		row = ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_RESERVE);
+		key.iface = NDM_IFACE_MANY;
+		row = ndm_cpu_table_get(&cpu_table, &key.word, NDM_PRIORITY_RESERVE);
 	}
 	if (row) {
 		add_sample(row, ns, weight);
 	} else {
-		ndm_count(NDM_LATENCY_SAMPLES, 1);
-		ndm_count(NDM_LOST_LATENCY_ROWS, 1);
+		ndm_count(&latency_samples, 1);
+		ndm_count(&lost_latency_rows, 1);
 	}
 }
 
 /**
  * ndm_record_latency() - count one wait
  * @stage: what waited
- * @place: the device
+ * @iface: the device
  * @from_ns: the start
  * @to_ns: the end
  * @weight: the waits that it stands for, fixed at its start; not 0
  *
  * Context: interrupts off.
  */
-void ndm_record_latency(enum ndm_stage stage, u32 place, u64 from_ns, u64 to_ns,
+void ndm_record_latency(enum ndm_stage stage, u32 iface, u64 from_ns, u64 to_ns,
 			u32 weight)
 {
 	u64 ns = ndm_elapsed(from_ns, to_ns);
 	union ndm_bucket_key key = {
-		.place = place,
+		.iface = iface,
 		.stage = stage,
 		.bucket = ndm_bucket_of(ns),
 	};
 	struct ndm_bucket_row *row;
 
-	row = ndm_buffer_first_slot(&buffer, BUFFER_SLOTS, key.word, 0);
+	row = ndm_cpu_table_first_slot(&cpu_table, CPU_SLOTS, key.word, 0);
 	if (likely(row->key.word == key.word) && takes_devices())
 		add_sample(row, ns, weight);
 	else
@@ -111,12 +115,12 @@ void ndm_record_latency(enum ndm_stage stage, u32 place, u64 from_ns, u64 to_ns,
 
 static bool is_lighter(const void *row, void *most_samples)
 {
-	u64 place = ndm_row_place(row);
-	struct device_row *device = ndm_table_find(&devices, &place);
+	u64 iface = ndm_row_iface(row);
+	struct device_row *device = ndm_table_find(&devices, &iface);
 
 	if (!device)
 		return true;
-	if (place != NDM_PLACE_NONE && device->samples <= *(u64 *)most_samples)
+	if (iface != NDM_IFACE_NONE && device->samples <= *(u64 *)most_samples)
 		device->folded = true;
 	return device->folded;
 }
@@ -126,8 +130,8 @@ static void fold_lightest_devices(void)
 	u64 most_samples;
 
 	for (most_samples = 1; most_samples; most_samples *= 2) {
-		ndm_ledger_fold_if(&ndm_histograms, is_lighter, &most_samples);
-		if (ndm_ledger_room(&ndm_histograms) >= ndm_histograms.limit / 16)
+		ndm_iface_table_fold_if(&ndm_histograms, is_lighter, &most_samples);
+		if (ndm_iface_table_room(&ndm_histograms) >= ndm_histograms.limit / 16)
 			break;
 	}
 }
@@ -136,37 +140,37 @@ static bool is_deleted(const void *data)
 {
 	const struct device_row *device = data;
 
-	return ndm_place_forgotten(device->key) ||
-	       ndm_place_retired_ns(device->key);
+	return ndm_iface_forgotten(device->key) ||
+	       ndm_iface_retired_ns(device->key);
 }
 
 /* Deleted devices make way. A sweep is slow, and may well find none. */
-static struct device_row *device_for(u64 place)
+static struct device_row *device_for(u64 iface)
 {
-	struct device_row *device = ndm_table_get(&devices, &place);
+	struct device_row *device = ndm_table_get(&devices, &iface);
 
 	if (device || time_before64(get_jiffies_64(), next_sweep))
 		return device;
 	ndm_table_remove_if(&devices, is_deleted);
 	next_sweep = get_jiffies_64() + SWEEP_PAUSE;
-	return ndm_table_get(&devices, &place);
+	return ndm_table_get(&devices, &iface);
 }
 
 static struct ndm_bucket_row *row_for(const struct ndm_bucket_row *more)
 {
-	struct ndm_ledger *ledger = &ndm_histograms;
-	struct device_row *device = device_for(more->key.place);
+	struct ndm_iface_table *counts = &ndm_histograms;
+	struct device_row *device = device_for(more->key.iface);
 
 	if (device) {
 		device->samples += more->samples;
-		if (!ndm_ledger_room(ledger))
-			ndm_ledger_make_room(ledger);
-		if (!ndm_ledger_room(ledger))
+		if (!ndm_iface_table_room(counts))
+			ndm_iface_table_make_room(counts);
+		if (!ndm_iface_table_room(counts))
 			fold_lightest_devices();
 	}
 	if (!device || device->folded)
-		return ndm_ledger_summary(ledger, &more->key);
-	return ndm_ledger_get(ledger, &more->key);
+		return ndm_iface_table_wildcard(counts, &more->key);
+	return ndm_iface_table_get(counts, &more->key);
 }
 
 static void merge_bucket(const void *data)
@@ -174,17 +178,17 @@ static void merge_bucket(const void *data)
 	const struct ndm_bucket_row *more = data;
 
 	add_bucket(row_for(more), more);
-	ndm_count(NDM_LATENCY_SAMPLES, more->samples);
+	ndm_count(&latency_samples, more->samples);
 }
 
 static void histogram_collect(void)
 {
-	ndm_ledger_fold_forgotten(&ndm_histograms);
+	ndm_iface_table_fold_forgotten(&ndm_histograms);
 }
 
 static void histogram_reset(void)
 {
-	ndm_ledger_clear(&ndm_histograms);
+	ndm_iface_table_clear(&ndm_histograms);
 	ndm_table_truncate(&devices, 0);
 }
 
@@ -194,7 +198,7 @@ static int histogram_init(void)
 		   BASE_ROWS + ROWS_PER_CPU * num_possible_cpus();
 	int err;
 
-	err = ndm_ledger_init(&ndm_histograms, rows, NDM_STAGES * NDM_BUCKETS);
+	err = ndm_iface_table_init(&ndm_histograms, rows, NDM_STAGES * NDM_BUCKETS);
 	if (err)
 		return err;
 	err = ndm_table_init(&devices, rows / ROWS_PER_DEVICE);
@@ -209,10 +213,11 @@ static void histogram_exit(void)
 	ndm_table_destroy(&ndm_histograms.table);
 }
 
-const struct ndm_part ndm_histogram_part = {
+struct ndm_component ndm_histogram_component = {
+	.counters = NDM_COUNTERS(&latency_samples, &lost_latency_rows),
 	.init = histogram_init,
 	.exit = histogram_exit,
-	.buffer = &buffer,
+	.cpu_table = &cpu_table,
 	.collect = histogram_collect,
 	.reset = histogram_reset,
 };

@@ -6,8 +6,8 @@
 #include <linux/overflow.h>
 
 #include "core/buckets.h"
-#include "core/ledger.h"
-#include "core/part.h"
+#include "core/component.h"
+#include "core/iface_table.h"
 
 #define NDM_LATENCY_ENTRIES_MIN	1024
 #define NDM_LATENCY_ENTRIES_MAX	4194304
@@ -26,7 +26,7 @@ enum ndm_stage {
 struct ndm_bucket_row {
 	union ndm_bucket_key {
 		struct {
-			u32 place;
+			u32 iface;
 			u16 stage;
 			u16 bucket;
 		};
@@ -38,12 +38,12 @@ struct ndm_bucket_row {
 	u64 max_ns;
 };
 
-extern const struct ndm_part ndm_histogram_part;
+extern struct ndm_component ndm_histogram_component;
 extern unsigned int ndm_latency_entries;
 /* Under the collector's lock. */
-extern struct ndm_ledger ndm_histograms;
+extern struct ndm_iface_table ndm_histograms;
 
-void ndm_record_latency(enum ndm_stage stage, u32 place, u64 from_ns, u64 to_ns,
+void ndm_record_latency(enum ndm_stage stage, u32 iface, u64 from_ns, u64 to_ns,
 			u32 weight);
 
 /* The fast clock can step back a little. */

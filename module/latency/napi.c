@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/buffer.h"
-#include "core/counters.h"
-#include "core/ledger.h"
+#include "core/counter.h"
+#include "core/cpu_table.h"
+#include "core/iface_table.h"
 #include "core/registry.h"
 #include "latency/files.h"
 #include "latency/napi.h"
 
-#define BUFFER_SLOTS	128
+#define CPU_SLOTS	128
 #define NAPI_ROWS	2048
 
 struct napi_row {
 	union napi_key {
 		struct {
-			u32 place;
+			u32 iface;
 			u32 zero;
 		};
 		u64 word;
@@ -24,6 +24,10 @@ struct napi_row {
 
 DEFINE_PER_CPU(struct ndm_backlog_polls, ndm_backlog_polls);
 
+static struct ndm_counter napi_polls __read_mostly;
+static struct ndm_counter lost_napi_rows __read_mostly =
+	NDM_LOST("napi_rows", &napi_polls);
+
 static void add_polls(void *to, const void *from)
 {
 	const struct napi_row *more = from;
@@ -32,11 +36,11 @@ static void add_polls(void *to, const void *from)
 	row->polls += more->polls;
 	row->work += more->work;
 	row->exhausted += more->exhausted;
-	if (row->key.place == NDM_PLACE_MANY)
-		ndm_count(NDM_LOST_NAPI_ROWS, more->polls);
+	if (row->key.iface == NDM_IFACE_MANY)
+		ndm_count(&lost_napi_rows, more->polls);
 }
 
-static struct ndm_ledger ledger = {
+static struct ndm_iface_table counts = {
 	.table = NDM_TABLE(struct napi_row),
 	.fold = add_polls,
 };
@@ -45,22 +49,22 @@ static void merge_polls(const void *data)
 {
 	const struct napi_row *more = data;
 
-	add_polls(ndm_ledger_get(&ledger, &more->key), more);
-	ndm_count(NDM_NAPI_POLLS, more->polls);
+	add_polls(ndm_iface_table_get(&counts, &more->key), more);
+	ndm_count(&napi_polls, more->polls);
 }
 
-static struct ndm_buffer buffer __read_mostly =
-	NDM_BUFFER(struct napi_row, BUFFER_SLOTS, merge_polls, NULL);
+static struct ndm_cpu_table cpu_table __read_mostly =
+	NDM_CPU_TABLE(struct napi_row, CPU_SLOTS, merge_polls, NULL);
 
 static noinline struct napi_row *new_row(union napi_key key)
 {
 	struct napi_row *row;
 
-	row = ndm_buffer_get(&buffer, &key.word, NDM_PRIORITY_RESERVE);
+	row = ndm_cpu_table_get(&cpu_table, &key.word, NDM_PRIORITY_RESERVE);
 	if (row)
 		return row;
-	key.place = NDM_PLACE_MANY;
-	return ndm_buffer_last_resort(&buffer, &key.word);
+	key.iface = NDM_IFACE_MANY;
+	return ndm_cpu_table_last_resort(&cpu_table, &key.word);
 }
 
 void ndm_count_device_poll(const struct net_device *dev, int work, int budget)
@@ -70,9 +74,9 @@ void ndm_count_device_poll(const struct net_device *dev, int work, int budget)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	key.place = ndm_place_id(ndm_place_at(dev));
+	key.iface = ndm_iface_id(ndm_iface_at(dev));
 	key.zero = 0;
-	row = ndm_buffer_first_slot(&buffer, BUFFER_SLOTS, key.word, 0);
+	row = ndm_cpu_table_first_slot(&cpu_table, CPU_SLOTS, key.word, 0);
 	if (unlikely(row->key.word != key.word))
 		row = new_row(key);
 	row->polls++;
@@ -96,7 +100,7 @@ static void collect_backlog(void)
 		now.work += READ_ONCE(own->work);
 		now.polls += READ_ONCE(own->polls);
 	}
-	more.key.place = NDM_PLACE_NONE;
+	more.key.iface = NDM_IFACE_NONE;
 	more.polls = now.polls - before.polls;
 	more.work = now.work - before.work;
 	more.exhausted = now.exhausted - before.exhausted;
@@ -105,19 +109,19 @@ static void collect_backlog(void)
 		merge_polls(&more);
 }
 
-static int by_place(const void *a, const void *b)
+static int by_iface(const void *a, const void *b)
 {
-	return ndm_compare(ndm_row_place(a), ndm_row_place(b));
+	return ndm_compare(ndm_row_iface(a), ndm_row_iface(b));
 }
 
 void ndm_show_napi(struct ndm_text *text)
 {
 	const struct napi_row *row;
 
-	ndm_text_header(text, NDM_PLACE_COLUMNS " POLLS WORK EXHAUSTED");
-	ndm_table_sort(&ledger.table, by_place);
-	ndm_table_for_each(row, &ledger.table) {
-		ndm_cells_place(text, row->key.place);
+	ndm_text_header(text, NDM_IFACE_COLUMNS " POLLS WORK EXHAUSTED");
+	ndm_table_sort(&counts.table, by_iface);
+	ndm_table_for_each(row, &counts.table) {
+		ndm_cells_iface(text, row->key.iface);
 		ndm_cell_u64(text, row->polls);
 		ndm_cell_u64(text, row->work);
 		ndm_cell_u64(text, row->exhausted);
@@ -126,29 +130,30 @@ void ndm_show_napi(struct ndm_text *text)
 
 static void napi_collect(void)
 {
-	ndm_ledger_fold_forgotten(&ledger);
+	ndm_iface_table_fold_forgotten(&counts);
 	collect_backlog();
 }
 
 static void napi_reset(void)
 {
-	ndm_ledger_clear(&ledger);
+	ndm_iface_table_clear(&counts);
 }
 
 static int napi_init(void)
 {
-	return ndm_ledger_init(&ledger, NAPI_ROWS, 1);
+	return ndm_iface_table_init(&counts, NAPI_ROWS, 1);
 }
 
 static void napi_exit(void)
 {
-	ndm_table_destroy(&ledger.table);
+	ndm_table_destroy(&counts.table);
 }
 
-const struct ndm_part ndm_napi_part = {
+struct ndm_component ndm_napi_component = {
+	.counters = NDM_COUNTERS(&napi_polls, &lost_napi_rows),
 	.init = napi_init,
 	.exit = napi_exit,
-	.buffer = &buffer,
+	.cpu_table = &cpu_table,
 	.collect = napi_collect,
 	.reset = napi_reset,
 };

@@ -5,9 +5,9 @@
 
 #include <linux/netdevice.h>
 
-#include "core/part.h"
+#include "core/component.h"
 
-extern const struct ndm_part ndm_napi_part;
+extern struct ndm_component ndm_napi_component;
 
 /* The backlog is polled for each packet of a veth, so it gets no hash. */
 struct ndm_backlog_polls {

@@ -18,7 +18,7 @@
 /* A packet at a start event: it stands for @weight packets, or for none. */
 struct ndm_pick {
 	u32 weight;
-	u32 place;
+	u32 iface;
 };
 
 static __always_inline bool ndm_passes(const struct sk_buff *skb,

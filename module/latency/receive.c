@@ -79,7 +79,7 @@ static void enter_backlog(const struct sk_buff *skb)
 		return;
 	}
 
-	flight = ndm_flight_begin(flight, skb, ndm_place_at(skb->dev), weight,
+	flight = ndm_flight_begin(flight, skb, ndm_iface_at(skb->dev), weight,
 				  ktime_get_mono_fast_ns());
 	if (!flight)
 		return;
@@ -105,7 +105,7 @@ static bool leaves_backlog(const struct ndm_flight *old,
 		ndm_flight_superseded(old);
 		return false;
 	}
-	ndm_record_latency(NDM_RX_BACKLOG, old->place, old->since_ns, now_ns,
+	ndm_record_latency(NDM_RX_BACKLOG, old->iface, old->since_ns, now_ns,
 			   old->weight);
 	return true;
 }
@@ -117,7 +117,7 @@ struct ndm_pick ndm_packet_received(const struct sk_buff *skb)
 	u32 weight = ndm_latency_pick(&cpu->receive);
 	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
 	struct ndm_chain *chain = NULL;
-	const struct ndm_place *place;
+	const struct ndm_iface *iface;
 	bool waited;
 	u64 now_ns;
 
@@ -135,8 +135,8 @@ struct ndm_pick ndm_packet_received(const struct sk_buff *skb)
 	if (chain && waited)
 		ndm_chain_add_packet(chain, NDM_EV_NETIF_RX, flight);
 
-	place = ndm_place_at(skb->dev);
-	flight = ndm_flight_begin(flight, skb, place, weight, now_ns);
+	iface = ndm_iface_at(skb->dev);
+	flight = ndm_flight_begin(flight, skb, iface, weight, now_ns);
 	if (flight) {
 		flight->state = NDM_RECEIVED;
 		flight->number = 0;
@@ -147,7 +147,7 @@ struct ndm_pick ndm_packet_received(const struct sk_buff *skb)
 	} else if (chain) {
 		chain->omitted++;
 	}
-	return (struct ndm_pick){ .weight = weight, .place = ndm_place_id(place) };
+	return (struct ndm_pick){ .weight = weight, .iface = ndm_iface_id(iface) };
 }
 
 static noinline void chain_read(const struct ndm_flight *flight, u64 now_ns)
@@ -169,7 +169,7 @@ static __always_inline void was_read(const struct ndm_flight *flight)
 	u64 now_ns = ktime_get_mono_fast_ns();
 
 	if (flight->weight)
-		ndm_record_latency(NDM_RX_SOCKET, flight->place,
+		ndm_record_latency(NDM_RX_SOCKET, flight->iface,
 				   flight->since_ns, now_ns, flight->weight);
 	if (ndm_chain_wants_fate(flight, now_ns))
 		chain_read(flight, now_ns);
@@ -273,6 +273,6 @@ void ndm_received_forwarded(const struct ndm_flight *flight,
 		return;
 	}
 	fate.time_ns = ktime_get_mono_fast_ns();
-	fate.place = ndm_place_id(ndm_place_at(skb->dev));
+	fate.iface = ndm_iface_id(ndm_iface_at(skb->dev));
 	ndm_chain_add_fate(flight, &fate);
 }

@@ -5,7 +5,7 @@
 #include <linux/spinlock.h>
 
 #include "core/alloc.h"
-#include "core/counters.h"
+#include "core/counter.h"
 #include "core/text.h"
 #include "latency/recorder.h"
 
@@ -36,7 +36,7 @@ struct pool {
 	const char *name;
 	u32 size;
 	u32 events_each;
-	enum ndm_counter overflow;
+	struct ndm_counter *overflow;
 	raw_spinlock_t lock;
 	u32 used;
 	u32 least_us;
@@ -47,11 +47,15 @@ struct pool {
 
 unsigned int ndm_slow_us __read_mostly = 1000;
 
+static struct ndm_counter rx_overflow __read_mostly;
+static struct ndm_counter reader_overflow __read_mostly;
+static struct ndm_counter tx_overflow __read_mostly;
+
 static struct pool pools[NDM_POOLS] = {
-	[NDM_POOL_RX] = { "rx", 96, NDM_CHAIN_EVENTS, NDM_RX_OVERFLOW },
+	[NDM_POOL_RX] = { "rx", 96, NDM_CHAIN_EVENTS, &rx_overflow },
 	[NDM_POOL_READER] = { "reader", 32, NDM_CHAIN_EVENTS,
-			      NDM_READER_OVERFLOW },
-	[NDM_POOL_TX] = { "tx", 256, NDM_TX_EVENTS, NDM_TX_OVERFLOW },
+			      &reader_overflow },
+	[NDM_POOL_TX] = { "tx", 256, NDM_TX_EVENTS, &tx_overflow },
 };
 
 static size_t pool_bytes(const struct pool *pool)
@@ -284,7 +288,8 @@ static int recorder_init(void)
 	return 0;
 }
 
-const struct ndm_part ndm_recorder_part = {
+struct ndm_component ndm_recorder_component = {
+	.counters = NDM_COUNTERS(&rx_overflow, &reader_overflow, &tx_overflow),
 	.init = recorder_init,
 	.exit = recorder_exit,
 	.reset = recorder_reset,

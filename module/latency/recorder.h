@@ -9,7 +9,7 @@
 #include <linux/compiler.h>
 #include <linux/time64.h>
 
-#include "core/part.h"
+#include "core/component.h"
 
 #define NDM_SLOW_US_MAX		60000000
 #define NDM_CHAIN_EVENTS	48
@@ -38,7 +38,7 @@ enum ndm_event_type {
 /**
  * struct ndm_event - one line of the timeline
  * @time_ns: when
- * @place: its device, or 0
+ * @iface: its device, or 0
  * @value: by @type: the length, work, interrupt, pid, or events left out
  * @location: for NDM_EV_KFREE of a received packet, instead of those two
  * @cpu: where
@@ -50,7 +50,7 @@ struct ndm_event {
 	u64 time_ns;
 	union {
 		struct {
-			u32 place;
+			u32 iface;
 			u32 value;
 		};
 		unsigned long location;
@@ -76,7 +76,7 @@ struct ndm_kept_chain {
 	struct ndm_event *events;
 };
 
-extern const struct ndm_part ndm_recorder_part;
+extern struct ndm_component ndm_recorder_component;
 extern unsigned int ndm_slow_us;
 
 static inline bool ndm_is_slow(u64 ns)

@@ -18,7 +18,7 @@ static int by_series(const struct ndm_bucket_row *a,
 		     const struct ndm_bucket_row *b)
 {
 	return ndm_compare(a->key.stage, b->key.stage) ?:
-	       ndm_compare(a->key.place, b->key.place);
+	       ndm_compare(a->key.iface, b->key.iface);
 }
 
 static int by_series_and_bucket(const void *left, const void *right)
@@ -31,7 +31,7 @@ static int by_series_and_bucket(const void *left, const void *right)
 static void cells_series(struct ndm_text *text, const struct ndm_bucket_row *row)
 {
 	ndm_cell(text, "%s", stage_names[row->key.stage]);
-	ndm_cells_place(text, row->key.place);
+	ndm_cells_iface(text, row->key.iface);
 }
 
 static void cells_max_and_sum(struct ndm_text *text,
@@ -45,7 +45,7 @@ void ndm_show_latency(struct ndm_text *text)
 {
 	const struct ndm_bucket_row *first, *row, *end;
 
-	ndm_text_header(text, "STAGE " NDM_PLACE_COLUMNS
+	ndm_text_header(text, "STAGE " NDM_IFACE_COLUMNS
 			" ESTIMATE SAMPLES P50_NS P90_NS P99_NS MAX_NS SUM_NS");
 	ndm_table_sort(&ndm_histograms.table, by_series_and_bucket);
 	end = ndm_table_end(&ndm_histograms.table);
@@ -69,7 +69,7 @@ void ndm_show_histograms(struct ndm_text *text)
 {
 	const struct ndm_bucket_row *row;
 
-	ndm_text_header(text, "STAGE " NDM_PLACE_COLUMNS
+	ndm_text_header(text, "STAGE " NDM_IFACE_COLUMNS
 			" FROM_NS TO_NS ESTIMATE SAMPLES MAX_NS SUM_NS");
 	ndm_table_sort(&ndm_histograms.table, by_series_and_bucket);
 	ndm_table_for_each(row, &ndm_histograms.table) {

@@ -17,10 +17,10 @@ void ndm_handler_entry(int irq)
 	struct ndm_sampler *sampler;
 	u32 weight = 0;
 
-	ndm_count(NDM_INTERRUPTS, 1);
+	ndm_count(&ndm_interrupts, 1);
 	/* Turning interrupts off does not keep an NMI from our per-CPU data. */
 	if (unlikely(in_nmi())) {
-		ndm_count(NDM_LOST_NMI, 1);
+		ndm_count(&ndm_lost_nmi, 1);
 		return;
 	}
 
@@ -60,7 +60,7 @@ static noinline void record_handler(int irq, const struct irqaction *action)
 	/* A faulty handler may have turned interrupts on. */
 	local_irq_save(flags);
 	if (cpu->handler_weight)
-		ndm_record_latency(NDM_RX_IRQ, NDM_PLACE_NONE, cpu->handler_ns,
+		ndm_record_latency(NDM_RX_IRQ, NDM_IFACE_NONE, cpu->handler_ns,
 				   now_ns, cpu->handler_weight);
 	if (cpu->next.weight)
 		chain_handler(cpu, irq, action->name, now_ns);
@@ -126,7 +126,7 @@ void ndm_round_begin(void)
 	if (round->weight) {
 		now_ns = ktime_get_mono_fast_ns();
 		if (cpu->pending) {
-			ndm_record_latency(NDM_RX_SOFTIRQ, NDM_PLACE_NONE,
+			ndm_record_latency(NDM_RX_SOFTIRQ, NDM_IFACE_NONE,
 					   round->mark_ns, now_ns, round->weight);
 			ndm_chain_add(round->chain, NDM_EV_SOFTIRQ_ENTRY, now_ns);
 		} else {
@@ -139,17 +139,17 @@ void ndm_round_begin(void)
 	local_irq_restore(flags);
 }
 
-static void time_poll(struct ndm_round *round, u32 place, int work)
+static void time_poll(struct ndm_round *round, u32 iface, int work)
 {
 	u64 now_ns = ktime_get_mono_fast_ns();
 	struct ndm_event *event;
 
-	ndm_record_latency(NDM_RX_POLL, place, round->mark_ns, now_ns,
+	ndm_record_latency(NDM_RX_POLL, iface, round->mark_ns, now_ns,
 			   round->weight);
 	round->mark_ns = now_ns;
 	event = ndm_chain_add(round->chain, NDM_EV_NAPI_POLL, now_ns);
 	if (event) {
-		event->place = place;
+		event->iface = iface;
 		event->value = work;
 	}
 }
@@ -163,7 +163,7 @@ void ndm_round_polled(const struct net_device *dev, int work, int budget)
 	/* netpoll, with no budget, can run inside any other poll. */
 	if (budget && ndm_in_sampled_round())
 		time_poll(&this_cpu_ptr(&ndm_latency_cpus)->running,
-			  dev ? ndm_place_id(ndm_place_at(dev)) : NDM_PLACE_NONE,
+			  dev ? ndm_iface_id(ndm_iface_at(dev)) : NDM_IFACE_NONE,
 			  work);
 	local_irq_restore(flags);
 	ndm_count_poll(dev, work, budget);

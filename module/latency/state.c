@@ -13,6 +13,10 @@ DEFINE_PER_CPU(struct ndm_latency_cpu, ndm_latency_cpus);
 bool ndm_latency_armed __read_mostly;
 static enum cpuhp_state hotplug_state;
 
+struct ndm_counter ndm_interrupts __read_mostly;
+struct ndm_counter ndm_lost_nmi __read_mostly =
+	NDM_LOST("nmi", &ndm_interrupts);
+
 /* For this CPU with interrupts off, or for one that is about to come up. */
 static int forget_rounds(unsigned int number)
 {
@@ -84,7 +88,8 @@ static void latency_exit(void)
 	cpuhp_remove_state_nocalls(hotplug_state);
 }
 
-const struct ndm_part ndm_latency_part = {
+struct ndm_component ndm_latency_component = {
+	.counters = NDM_COUNTERS(&ndm_interrupts, &ndm_lost_nmi),
 	.init = latency_init,
 	.exit = latency_exit,
 	.reset = latency_reset,

@@ -3,6 +3,7 @@
 #ifndef NDM_LATENCY_STATE_H
 #define NDM_LATENCY_STATE_H
 
+#include "core/counter.h"
 #include "core/sampler.h"
 
 #define NDM_IRQ_SAMPLERS 8
@@ -59,10 +60,12 @@ struct ndm_latency_cpu {
 	struct ndm_sampler handlers[NDM_IRQ_SAMPLERS];
 };
 
-extern const struct ndm_part ndm_latency_part;
+extern struct ndm_component ndm_latency_component;
 /* Static, which saves each probe a load. The room for that is scarce. */
 DECLARE_PER_CPU(struct ndm_latency_cpu, ndm_latency_cpus);
 extern bool ndm_latency_armed;
+extern struct ndm_counter ndm_interrupts;
+extern struct ndm_counter ndm_lost_nmi;
 
 void ndm_latency_arm(void);
 void ndm_latency_disarm(void);

@@ -59,10 +59,10 @@ static void show_event(struct ndm_text *text, const struct ndm_kept_chain *chain
 		       const struct ndm_event *event)
 {
 	bool located = event->type == NDM_EV_KFREE && !chain->transmit;
-	bool has_place = !located && event->place;
+	bool has_iface = !located && event->iface;
 	enum column column, shown = types[event->type].column;
 
-	if (shown == LEN && !has_place)
+	if (shown == LEN && !has_iface)
 		shown = NO_VALUE;
 
 	ndm_cell_u64(text, text->rows);
@@ -71,7 +71,7 @@ static void show_event(struct ndm_text *text, const struct ndm_kept_chain *chain
 	ndm_cell_u64(text, event->time_ns);
 	ndm_cell_u64(text, event->cpu);
 	ndm_cell(text, "%s", types[event->type].name);
-	ndm_cells_place(text, has_place ? event->place : NDM_PLACE_NONE);
+	ndm_cells_iface(text, has_iface ? event->iface : NDM_IFACE_NONE);
 	ndm_cell_u64_if(text, event->packet, chain->id * 16 + event->packet);
 	for (column = LEN; column < NO_VALUE; column++)
 		ndm_cell_u64_if(text, column == shown, event->value);
@@ -99,7 +99,7 @@ void ndm_show_timeline(struct ndm_text *text)
 	sort(chains, count, sizeof(*chains), by_start, NULL);
 
 	ndm_text_header(text, "SEQ CHAIN KIND TIME_NS CPU EVENT "
-			NDM_PLACE_COLUMNS
+			NDM_IFACE_COLUMNS
 			" SKB LEN WORK IRQ PID MORE NAME LOCATION");
 	for (chain = chains; chain < chains + count; chain++)
 		for (i = 0; i < chain->count; i++)

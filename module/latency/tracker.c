@@ -13,6 +13,19 @@ struct ndm_tracker_set *ndm_tracker_sets __read_mostly;
 union ndm_tracker_use ndm_tracker_use[1 << NDM_TRACKER_SET_BITS] __cacheline_aligned;
 atomic_t ndm_tracker_aliases __cacheline_aligned;
 
+struct ndm_counter ndm_tracked __read_mostly;
+struct ndm_counter ndm_silent_frees __read_mostly;
+struct ndm_counter ndm_lost_tracker_full __read_mostly =
+	NDM_LOST("tracker_full", &ndm_tracked);
+struct ndm_counter ndm_lost_tracker_expired __read_mostly =
+	NDM_LOST("tracker_expired", &ndm_tracked);
+struct ndm_counter ndm_lost_tracker_unmatched __read_mostly =
+	NDM_LOST("tracker_unmatched", &ndm_tracked);
+struct ndm_counter ndm_lost_segmented __read_mostly =
+	NDM_LOST("segmented", &ndm_tracked);
+struct ndm_counter ndm_lost_deferred_free __read_mostly =
+	NDM_LOST("deferred_free", &ndm_tracked);
+
 /**
  * ndm_tracker_move() - give a held packet another key
  * @flight: the packet
@@ -54,7 +67,7 @@ static void sweep_way(struct ndm_tracker_set *set, int way, u64 before_ns,
 		ndm_tracker_let_go(flight);
 	} else if (flight) {
 		if (count)
-			ndm_flight_give_up(flight, NDM_LOST_TRACKER_EXPIRED);
+			ndm_flight_give_up(flight, &ndm_lost_tracker_expired);
 		ndm_tracker_remove(flight);
 	}
 	local_irq_enable();
@@ -103,7 +116,7 @@ static void tracker_status(struct ndm_text *text)
 	ndm_text_add(text, "tracker_size: %u\ntracker_used: %u\n",
 		     SETS * NDM_TRACKER_WAYS, used);
 	ndm_text_add(text, "tracker_silent_frees: %llu\n",
-		     ndm_counter_read(NDM_SILENT_FREES));
+		     ndm_counter_read(&ndm_silent_frees));
 }
 
 static int tracker_init(void)
@@ -127,7 +140,12 @@ static void tracker_exit(void)
 	ndm_free(ndm_tracker_sets, SETS * sizeof(*ndm_tracker_sets));
 }
 
-const struct ndm_part ndm_tracker_part = {
+struct ndm_component ndm_tracker_component = {
+	.counters = NDM_COUNTERS(&ndm_tracked, &ndm_silent_frees,
+				 &ndm_lost_tracker_full,
+				 &ndm_lost_tracker_expired,
+				 &ndm_lost_tracker_unmatched,
+				 &ndm_lost_segmented, &ndm_lost_deferred_free),
 	.init = tracker_init,
 	.exit = tracker_exit,
 	.collect = tracker_collect,

@@ -19,7 +19,8 @@
 #include <linux/hash.h>
 #include <linux/time64.h>
 
-#include "core/counters.h"
+#include "core/component.h"
+#include "core/counter.h"
 
 #define NDM_TRACKER_SET_BITS	10
 #define NDM_TRACKER_WAYS	7
@@ -45,7 +46,7 @@ enum ndm_flight_state {
  * @since_ns: when it was queued or received
  * @started_ns: transmit: when the driver got it
  * @weight: the packets that it stands for; 0 if only the timeline wants it
- * @place: its device
+ * @iface: its device
  * @len: its length at @since_ns
  * @chain: with @cpu, its chain in the timeline; 0 for none
  * @cpu: where it was queued or received
@@ -68,7 +69,7 @@ struct ndm_flight {
 		u16 stamp;
 	};
 	u32 weight;
-	u32 place;
+	u32 iface;
 	u32 len;
 	u32 chain;
 	u16 cpu;
@@ -100,10 +101,18 @@ struct ndm_tracker_set {
 
 static_assert(sizeof(struct ndm_tracker_set) == NDM_TRACKER_SET_BYTES);
 
-extern const struct ndm_part ndm_tracker_part;
+extern struct ndm_component ndm_tracker_component;
 extern struct ndm_tracker_set *ndm_tracker_sets;
 extern union ndm_tracker_use ndm_tracker_use[1 << NDM_TRACKER_SET_BITS];
 extern atomic_t ndm_tracker_aliases;
+
+extern struct ndm_counter ndm_tracked;
+extern struct ndm_counter ndm_silent_frees;
+extern struct ndm_counter ndm_lost_tracker_full;
+extern struct ndm_counter ndm_lost_tracker_expired;
+extern struct ndm_counter ndm_lost_tracker_unmatched;
+extern struct ndm_counter ndm_lost_segmented;
+extern struct ndm_counter ndm_lost_deferred_free;
 
 static __always_inline u32 ndm_tracker_set(unsigned long key)
 {
@@ -211,10 +220,10 @@ struct ndm_flight *ndm_tracker_move(struct ndm_flight *flight, unsigned long key
  * loss: TCP frees bare ACKs and coalesced segments without a trace.
  */
 static inline void ndm_flight_give_up(const struct ndm_flight *flight,
-				      enum ndm_counter cause)
+				      struct ndm_counter *cause)
 {
 	if (flight->weight)
-		ndm_count(flight->state == NDM_RECEIVED ? NDM_SILENT_FREES : cause,
+		ndm_count(flight->state == NDM_RECEIVED ? &ndm_silent_frees : cause,
 			  1);
 }
 

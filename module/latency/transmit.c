@@ -12,7 +12,7 @@ struct ndm_pick ndm_packet_queued(const struct sk_buff *skb)
 {
 	u32 weight = ndm_latency_pick(&this_cpu_ptr(&ndm_latency_cpus)->transmit);
 	struct ndm_flight *flight = ndm_tracker_hold((unsigned long)skb);
-	const struct ndm_place *place;
+	const struct ndm_iface *iface;
 
 	if (flight && flight->state == NDM_RECEIVED)
 		ndm_received_forwarded(flight, skb);
@@ -24,16 +24,16 @@ struct ndm_pick ndm_packet_queued(const struct sk_buff *skb)
 		return (struct ndm_pick){};
 	}
 
-	place = ndm_place_at(skb->dev);
-	flight = ndm_flight_begin(flight, skb, place, weight,
+	iface = ndm_iface_at(skb->dev);
+	flight = ndm_flight_begin(flight, skb, iface, weight,
 				  ktime_get_mono_fast_ns());
 	if (flight) {
 		flight->state = NDM_QUEUED;
-		flight->completes = place && !place->hands_over;
+		flight->completes = iface && !iface->hands_over;
 		flight->chain = ndm_chain_number_alone();
 		ndm_tracker_let_go(flight);
 	}
-	return (struct ndm_pick){ .weight = weight, .place = ndm_place_id(place) };
+	return (struct ndm_pick){ .weight = weight, .iface = ndm_iface_id(iface) };
 }
 
 /*
@@ -63,7 +63,7 @@ static struct ndm_flight *follow_as(struct ndm_flight *flight, unsigned long key
 	struct ndm_flight *moved = key ? ndm_tracker_move(flight, key) : NULL;
 
 	if (!moved) {
-		ndm_flight_give_up(flight, NDM_LOST_SEGMENTED);
+		ndm_flight_give_up(flight, &ndm_lost_segmented);
 		ndm_tracker_remove(flight);
 	}
 	return moved;
@@ -137,7 +137,7 @@ void ndm_packet_started(const struct sk_buff *skb, const struct net_device *dev)
 
 void ndm_transmit_accepted(const struct ndm_flight *flight)
 {
-	ndm_record_latency(NDM_TX_QDISC, flight->place, flight->since_ns,
+	ndm_record_latency(NDM_TX_QDISC, flight->iface, flight->since_ns,
 			   flight->started_ns, flight->weight);
 	ndm_chain_transmitted(flight, NDM_EV_START_XMIT, flight->started_ns);
 }
@@ -191,7 +191,7 @@ static void completed(const struct ndm_flight *flight, enum ndm_event_type how)
 {
 	u64 now_ns = ktime_get_mono_fast_ns();
 
-	ndm_record_latency(NDM_TX_DEVICE, flight->place, flight->started_ns,
+	ndm_record_latency(NDM_TX_DEVICE, flight->iface, flight->started_ns,
 			   now_ns, flight->weight);
 	ndm_chain_transmitted(flight, how, now_ns);
 }
@@ -215,9 +215,9 @@ void ndm_transmit_freed(struct ndm_flight *flight, const struct sk_buff *skb,
 		break;
 	case NDM_SENT:
 		if (skb->dev != flight->dev || skb->head != flight->head)
-			ndm_flight_give_up(flight, NDM_LOST_TRACKER_UNMATCHED);
+			ndm_flight_give_up(flight, &ndm_lost_tracker_unmatched);
 		else if (how == NDM_EV_CONSUME && ndm_free_was_deferred(location))
-			ndm_flight_give_up(flight, NDM_LOST_DEFERRED_FREE);
+			ndm_flight_give_up(flight, &ndm_lost_deferred_free);
 		else
 			completed(flight, how);
 		break;

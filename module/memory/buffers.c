@@ -2,13 +2,13 @@
 #include <linux/mm.h>
 #include <linux/topology.h>
 
-#include "core/buffer.h"
-#include "core/counters.h"
+#include "core/counter.h"
+#include "core/cpu_table.h"
 #include "core/registry.h"
 #include "memory/buffers.h"
 #include "memory/map.h"
 
-#define BUFFER_SLOTS	256
+#define CPU_SLOTS	256
 #define NUMA_ROWS	4096
 /* GRO and reassembly chain up to 64 skbs. */
 #define MAX_CHAINED	64
@@ -31,7 +31,7 @@ struct buffer_count {
 	u64 remote;
 };
 
-/* Where a buffer lies: a key without its place and event. */
+/* Where a buffer lies: a key without its interface and event. */
 struct spot {
 	struct buffer_key key;
 	bool remote;
@@ -49,6 +49,10 @@ struct last_head {
 
 static DEFINE_PER_CPU(struct last_head, last_heads);
 
+static struct ndm_counter memory_samples __read_mostly;
+static struct ndm_counter lost_memory_rows __read_mostly =
+	NDM_LOST("memory_rows", &memory_samples);
+
 static void add_numa(void *to, const void *from)
 {
 	const struct ndm_numa_row *more = from;
@@ -57,11 +61,11 @@ static void add_numa(void *to, const void *from)
 	row->estimate += more->estimate;
 	row->samples += more->samples;
 	row->remote += more->remote;
-	if (row->key.place == NDM_PLACE_MANY)
-		ndm_count(NDM_LOST_MEMORY_ROWS, more->samples);
+	if (row->key.iface == NDM_IFACE_MANY)
+		ndm_count(&lost_memory_rows, more->samples);
 }
 
-struct ndm_ledger ndm_numa = {
+struct ndm_iface_table ndm_numa = {
 	.table = NDM_TABLE(struct ndm_numa_row),
 	.fold = add_numa,
 };
@@ -77,26 +81,26 @@ static void merge_buffers(const void *data)
 	struct ndm_range *range = &ndm_map_locked()->ranges[count->key.range];
 
 	ndm_buffer_sums_add(&range->sums[count->key.numa.event], &count->sums);
-	add_numa(ndm_ledger_get(&ndm_numa, &count->key.numa), &more);
-	ndm_count(NDM_MEMORY_SAMPLES, more.samples);
+	add_numa(ndm_iface_table_get(&ndm_numa, &count->key.numa), &more);
+	ndm_count(&memory_samples, more.samples);
 }
 
-static struct ndm_buffer buffer __read_mostly =
-	NDM_BUFFER(struct buffer_count, BUFFER_SLOTS, merge_buffers, NULL);
+static struct ndm_cpu_table cpu_table __read_mostly =
+	NDM_CPU_TABLE(struct buffer_count, CPU_SLOTS, merge_buffers, NULL);
 
 static struct buffer_count *row_for(u64 word, u64 range)
 {
 	struct buffer_key key = { .word = word, .range = range };
 	struct buffer_count *row;
 
-	row = ndm_buffer_get(&buffer, (u64 *)&key, NDM_PRIORITY_NORMAL);
+	row = ndm_cpu_table_get(&cpu_table, (u64 *)&key, NDM_PRIORITY_NORMAL);
 	if (!row) {
-		key.numa.place = NDM_PLACE_MANY;
-		row = ndm_buffer_get(&buffer, (u64 *)&key, NDM_PRIORITY_RESERVE);
+		key.numa.iface = NDM_IFACE_MANY;
+		row = ndm_cpu_table_get(&cpu_table, (u64 *)&key, NDM_PRIORITY_RESERVE);
 	}
 	if (!row) {
-		ndm_count(NDM_MEMORY_SAMPLES, 1);
-		ndm_count(NDM_LOST_MEMORY_ROWS, 1);
+		ndm_count(&memory_samples, 1);
+		ndm_count(&lost_memory_rows, 1);
 	}
 	return row;
 }
@@ -126,7 +130,7 @@ static __always_inline void add_buffer(struct buffer_count *row, u32 weight,
 		row->remote += weight;
 }
 
-/* @what is the word of a key that has only its place and event. */
+/* @what is the word of a key that has only its interface and event. */
 static void count_buffer(u64 what, u32 weight, const struct spot *spot, u32 len)
 {
 	struct buffer_count *row = row_for(what | spot->key.word, spot->key.range);
@@ -194,22 +198,22 @@ static noinline void count_packet(u64 what, u32 weight, const struct sk_buff *sk
  * ndm_sample_buffers() - count the head and fragments of a sampled packet
  * @event: where it was seen
  * @skb: the packet
- * @place: its device
+ * @iface: its device
  * @weight: the packets that it stands for
  *
  * Context: interrupts off.
  */
 void ndm_sample_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
-			u32 place, u32 weight)
+			u32 iface, u32 weight)
 {
 	const union numa_word what = {
-		.numa = { .place = place, .event = event },
+		.numa = { .iface = iface, .event = event },
 	};
 	const struct last_head *last = this_cpu_ptr(&last_heads);
 	u64 word = what.word | last->spot.key.word, range = last->spot.key.range;
 	struct buffer_count *row;
 
-	row = ndm_buffer_first_slot(&buffer, BUFFER_SLOTS, word, range);
+	row = ndm_cpu_table_first_slot(&cpu_table, CPU_SLOTS, word, range);
 	if (likely(!skb_is_nonlinear(skb) && is_last_head(last, skb->head) &&
 		   row->key.word == word && row->key.range == range))
 		add_buffer(row, weight, &last->spot, skb->len);
@@ -219,19 +223,19 @@ void ndm_sample_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
 
 static void buffers_collect(void)
 {
-	ndm_ledger_fold_forgotten(&ndm_numa);
+	ndm_iface_table_fold_forgotten(&ndm_numa);
 }
 
 static void buffers_reset(void)
 {
-	ndm_ledger_clear(&ndm_numa);
+	ndm_iface_table_clear(&ndm_numa);
 }
 
 static int buffers_init(void)
 {
-	u32 summaries = NDM_MEMORY_EVENTS * (nr_node_ids * MAX_NR_ZONES + 1);
+	u32 wildcards = NDM_MEMORY_EVENTS * (nr_node_ids * MAX_NR_ZONES + 1);
 
-	return ndm_ledger_init(&ndm_numa, NUMA_ROWS, summaries);
+	return ndm_iface_table_init(&ndm_numa, NUMA_ROWS, wildcards);
 }
 
 static void buffers_exit(void)
@@ -239,10 +243,11 @@ static void buffers_exit(void)
 	ndm_table_destroy(&ndm_numa.table);
 }
 
-const struct ndm_part ndm_buffers_part = {
+struct ndm_component ndm_buffers_component = {
+	.counters = NDM_COUNTERS(&memory_samples, &lost_memory_rows),
 	.init = buffers_init,
 	.exit = buffers_exit,
-	.buffer = &buffer,
+	.cpu_table = &cpu_table,
 	.collect = buffers_collect,
 	.reset = buffers_reset,
 };

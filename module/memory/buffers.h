@@ -5,15 +5,15 @@
 
 #include <linux/skbuff.h>
 
-#include "core/ledger.h"
-#include "core/part.h"
-#include "memory/iomem.h"
+#include "core/component.h"
+#include "core/iface_table.h"
+#include "memory/hooks.h"
 
 /* For a buffer that has no page. */
 #define NDM_NO_NODE	U16_MAX
 
 struct ndm_numa_key {
-	u32 place;
+	u32 iface;
 	u16 node;
 	u8 zone;
 	u8 event;
@@ -26,11 +26,8 @@ struct ndm_numa_row {
 	u64 remote;
 };
 
-extern const struct ndm_part ndm_buffers_part;
+extern struct ndm_component ndm_buffers_component;
 /* Under the collector's lock. */
-extern struct ndm_ledger ndm_numa;
-
-void ndm_sample_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
-			u32 place, u32 weight);
+extern struct ndm_iface_table ndm_numa;
 
 #endif

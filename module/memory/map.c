@@ -11,7 +11,7 @@
 
 #include "compat/fs.h"
 #include "core/collector.h"
-#include "core/counters.h"
+#include "core/counter.h"
 #include "core/text.h"
 #include "memory/map.h"
 
@@ -22,6 +22,15 @@ struct ndm_iomem __rcu *ndm_map __read_mostly;
 static int read_error;
 /* Keeps an older text from replacing a newer one. Outside that lock. */
 static DEFINE_MUTEX(reload_lock);
+
+static struct ndm_counter iomem_ranges __read_mostly = {
+	.survives_reset = true,
+};
+static struct ndm_counter lost_iomem_ranges __read_mostly = {
+	.lost = "iomem_ranges",
+	.total = &iomem_ranges,
+	.survives_reset = true,
+};
 
 static int read_all(struct file *file, char *text)
 {
@@ -62,8 +71,8 @@ static struct ndm_iomem *replace_map(char *text)
 	if (IS_ERR(map))
 		return map;
 	rcu_assign_pointer(ndm_map, map);
-	ndm_count(NDM_IOMEM_RANGES, map->lines);
-	ndm_count(NDM_LOST_IOMEM_RANGES, map->refused);
+	ndm_count(&iomem_ranges, map->lines);
+	ndm_count(&lost_iomem_ranges, map->refused);
 	return old;
 }
 
@@ -120,7 +129,7 @@ static void reader_exit(void)
 	cancel_work_sync(&reload_work);
 }
 
-const struct ndm_part ndm_map_reader_part = {
+struct ndm_component ndm_map_reader_component = {
 	.init = reader_init,
 	.exit = reader_exit,
 };
@@ -180,7 +189,8 @@ static void map_exit(void)
 	ndm_iomem_free(ndm_map_locked());
 }
 
-const struct ndm_part ndm_map_part = {
+struct ndm_component ndm_map_component = {
+	.counters = NDM_COUNTERS(&iomem_ranges, &lost_iomem_ranges),
 	.init = map_init,
 	.exit = map_exit,
 	.reset = map_reset,

@@ -5,13 +5,13 @@
 
 #include <linux/rcupdate.h>
 
-#include "core/part.h"
+#include "core/component.h"
 #include "memory/iomem.h"
 
 /* Starts with an empty map. */
-extern const struct ndm_part ndm_map_part;
-/* Reads /proc/iomem, now and after hotplug. Needs the collector running. */
-extern const struct ndm_part ndm_map_reader_part;
+extern struct ndm_component ndm_map_component;
+/* Reads /proc/iomem, now and after hotplug. */
+extern struct ndm_component ndm_map_reader_component;
 
 /* Never NULL. The collector's lock guards the pointer and the counts. */
 extern struct ndm_iomem __rcu *ndm_map;

@@ -68,7 +68,7 @@ static int by_key(const void *left, const void *right)
 	const struct ndm_numa_key *a = left, *b = right;
 
 	return ndm_compare(a->event, b->event) ?:
-	       ndm_compare(a->place, b->place) ?:
+	       ndm_compare(a->iface, b->iface) ?:
 	       ndm_compare(a->node, b->node) ?: ndm_compare(a->zone, b->zone);
 }
 
@@ -84,12 +84,12 @@ void ndm_show_numa(struct ndm_text *text)
 {
 	const struct ndm_numa_row *row;
 
-	ndm_text_header(text, "EVENT " NDM_PLACE_COLUMNS
+	ndm_text_header(text, "EVENT " NDM_IFACE_COLUMNS
 			" NODE ZONE ESTIMATE SAMPLES REMOTE");
 	ndm_table_sort(&ndm_numa.table, by_key);
 	ndm_table_for_each(row, &ndm_numa.table) {
 		ndm_cell(text, "%s", event_names[row->key.event]);
-		ndm_cells_place(text, row->key.place);
+		ndm_cells_iface(text, row->key.iface);
 		ndm_cell_u64_if(text, row->key.node != NDM_NO_NODE,
 				row->key.node);
 		ndm_cell(text, "%s", zone_name(&row->key));

@@ -10,9 +10,11 @@ struct item_row {
 	u64 item;
 };
 
+static struct ndm_counter lost_flows;
+
 static struct ndm_heavy heavy = {
 	.table = NDM_HEAVY_TABLE(struct item_row),
-	.lost = NDM_LOST_FLOWS,
+	.lost = &lost_flows,
 };
 
 static int heavy_init(void)
@@ -25,23 +27,24 @@ static void heavy_exit(void)
 	ndm_table_destroy(&heavy.table);
 }
 
+static struct ndm_component component = {
+	.counters = NDM_COUNTERS(&lost_flows),
+	.init = heavy_init,
+	.exit = heavy_exit,
+};
+
 static void start(struct kunit *test)
 {
-	static const struct ndm_part part = {
-		.init = heavy_init,
-		.exit = heavy_exit,
-	};
-
-	ndm_test_use(test, &ndm_symbols_part);
-	ndm_test_use(test, &ndm_reasons_part);
-	ndm_test_use(test, &ndm_rows_part);
-	ndm_test_use(test, &part);
+	ndm_test_use(test, &ndm_symbols_component);
+	ndm_test_use(test, &ndm_reasons_component);
+	ndm_test_use(test, &ndm_rows_component);
+	ndm_test_use(test, &component);
 }
 
 /* Each @reason makes a drop row of its own. */
 static void sample(u32 reason, u64 item, u64 estimate, u64 samples)
 {
-	struct ndm_drop_key key = ndm_drop_key(0, reason, NDM_PLACE_NONE, 0, 0);
+	struct ndm_drop_key key = ndm_drop_key(0, reason, NDM_IFACE_NONE, 0, 0);
 	struct ndm_weights weights = { estimate, samples, jiffies };
 	struct item_row row = { .item = item };
 
@@ -75,7 +78,7 @@ static void a_spoofed_flood_takes_nothing_real(struct kunit *test)
 		EXPECT_NUMBER(test, estimate_of(200, i), 1);
 	ndm_table_for_each(row, &heavy.table)
 		kept += row->head.weights.samples;
-	EXPECT_NUMBER(test, kept + ndm_counter_read(NDM_LOST_FLOWS), 558);
+	EXPECT_NUMBER(test, kept + ndm_counter_read(&lost_flows), 558);
 }
 
 static void a_heavy_flow_gets_in_during_a_flood(struct kunit *test)

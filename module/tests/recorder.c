@@ -6,7 +6,7 @@
 
 static void start(struct kunit *test)
 {
-	ndm_test_use(test, &ndm_recorder_part);
+	ndm_test_use(test, &ndm_recorder_component);
 	recorder_reset();
 }
 
@@ -36,7 +36,7 @@ static void keeps_the_worst_in_any_order(struct kunit *test)
 	EXPECT_NUMBER(test, count, size);
 	for (i = 0; i < count; i++)
 		KUNIT_EXPECT_GE(test, chains[i].id, (u64)CHAINS - size);
-	EXPECT_NUMBER(test, ndm_counter_read(NDM_RX_OVERFLOW), CHAINS - size);
+	EXPECT_NUMBER(test, ndm_counter_read(&rx_overflow), CHAINS - size);
 	kvfree(chains);
 }
 

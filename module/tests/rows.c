@@ -6,19 +6,19 @@ unsigned int ndm_entries = 64;
 
 static void start(struct kunit *test)
 {
-	ndm_test_use(test, &ndm_symbols_part);
-	ndm_test_use(test, &ndm_reasons_part);
-	ndm_test_use(test, &ndm_rows_part);
+	ndm_test_use(test, &ndm_symbols_component);
+	ndm_test_use(test, &ndm_reasons_component);
+	ndm_test_use(test, &ndm_rows_component);
 	rows_reset();
 }
 
 /* Return the row that the drop went to. */
-static struct ndm_drop_row *drop(u32 offset, u32 reason, u32 place,
+static struct ndm_drop_row *drop(u32 offset, u32 reason, u32 iface,
 				 u16 ethertype)
 {
 	struct ndm_drop_count count = {
 		.key = ndm_drop_key((unsigned long)netif_receive_skb + offset,
-				    reason, place, (__force u16)htons(ethertype),
+				    reason, iface, (__force u16)htons(ethertype),
 				    ethertype ? 0 : NDM_TRAIT_NO_PROTO),
 		.count = 1,
 	};
@@ -35,18 +35,18 @@ static void expect_total(struct kunit *test, u64 want)
 	ndm_table_for_each(row, &ndm_rows.table)
 		total += row->sums.count;
 	EXPECT_NUMBER(test, total, want);
-	EXPECT_NUMBER(test, ndm_counter_read(NDM_DROP_EVENTS), want);
+	EXPECT_NUMBER(test, ndm_counter_read(&drop_events), want);
 }
 
 static void ethertypes_get_few_rows(struct kunit *test)
 {
-	u32 place = ndm_test_place(ndm_test_device(test, "eth0", 2)), i;
+	u32 iface = ndm_test_iface(ndm_test_device(test, "eth0", 2)), i;
 
 	start(test);
 	for (i = 0; i < 500; i++)
-		drop(0, NDM_REASON_VAGUE, place, 0x9300 + i);
+		drop(0, NDM_REASON_VAGUE, iface, 0x9300 + i);
 	EXPECT_NUMBER(test, ndm_rows.table.used, MAX_ETHERTYPE_ROWS + 1);
-	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_ETHERTYPES),
+	EXPECT_NUMBER(test, ndm_counter_read(&lost_ethertypes),
 		      500 - MAX_ETHERTYPE_ROWS);
 	expect_total(test, 500);
 }
@@ -58,12 +58,12 @@ static void noise_leaves_room_for_a_loss(struct kunit *test)
 
 	start(test);
 	for (i = 0; i < ndm_rows.limit; i++)
-		drop(i, NDM_REASON_VAGUE, NDM_PLACE_NONE, 0);
+		drop(i, NDM_REASON_VAGUE, NDM_IFACE_NONE, 0);
 	EXPECT_NUMBER(test, noise.rows, ndm_rows.limit / 2);
 
-	loss = drop(0, NDM_REASON_VAGUE, NDM_PLACE_NONE, ETH_P_IP);
+	loss = drop(0, NDM_REASON_VAGUE, NDM_IFACE_NONE, ETH_P_IP);
 	EXPECT_NUMBER(test, loss->key.class, NDM_LOSS);
-	EXPECT_NUMBER(test, loss->key.place, NDM_PLACE_NONE);
+	EXPECT_NUMBER(test, loss->key.iface, NDM_IFACE_NONE);
 }
 
 static void deleted_devices_give_their_quota_back(struct kunit *test)
@@ -75,9 +75,9 @@ static void deleted_devices_give_their_quota_back(struct kunit *test)
 	ethertypes.retry_at = 0;
 	for (i = 0; i < 3 * MAX_ETHERTYPE_ROWS; i++) {
 		ndm_registry_add(dev);
-		drop(0, NDM_REASON_VAGUE, ndm_test_place(dev), 0x88e1);
+		drop(0, NDM_REASON_VAGUE, ndm_test_iface(dev), 0x88e1);
 	}
-	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_ETHERTYPES), 0);
+	EXPECT_NUMBER(test, ndm_counter_read(&lost_ethertypes), 0);
 	expect_total(test, i);
 }
 
@@ -86,11 +86,11 @@ static void made_up_reasons_are_still_counted(struct kunit *test)
 	u32 i, kinds;
 
 	start(test);
-	kinds = ndm_rows.limit + NDM_DROP_SUMMARIES + 10;
+	kinds = ndm_rows.limit + NDM_DROP_WILDCARDS + 10;
 	for (i = 0; i < kinds; i++)
-		drop(0, 0x7000000 + i, NDM_PLACE_NONE, ETH_P_IP);
+		drop(0, 0x7000000 + i, NDM_IFACE_NONE, ETH_P_IP);
 	expect_total(test, kinds);
-	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_DROP_ROWS),
+	EXPECT_NUMBER(test, ndm_counter_read(&lost_drop_rows),
 		      kinds - ndm_rows.limit);
 }
 

@@ -4,8 +4,8 @@
 
 #include "support.h"
 
-kunit_test_suites(&ndm_table_suite, &ndm_buffer_suite, &ndm_text_suite,
-		  &ndm_registry_suite, &ndm_ledger_suite, &ndm_symbols_suite,
+kunit_test_suites(&ndm_table_suite, &ndm_cpu_table_suite, &ndm_text_suite,
+		  &ndm_registry_suite, &ndm_iface_table_suite, &ndm_symbols_suite,
 		  &ndm_sampler_suite, &ndm_buckets_suite, &ndm_classes_suite,
 		  &ndm_rows_suite, &ndm_headers_suite, &ndm_filter_suite,
 		  &ndm_heavy_suite, &ndm_tracker_suite, &ndm_recorder_suite,

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every test gets fresh counters and a registry, and must free all it took. */
+/* Every test gets a fresh registry, and must free all it took. */
 #include <linux/moduleparam.h>
 
 #include "compat/reasons.c"
 #include "core/alloc.c"
-#include "core/collector.h"
-#include "core/counters.c"
+#include "core/component.c"
+#include "core/counter.c"
 #include "core/registry.h"
 #include "drops/protocols.c"
 #include "drops/reasons.c"
@@ -18,22 +18,22 @@ MODULE_PARM_DESC(seed, "seed of the property tests");
 struct rnd_state ndm_test_random;
 unsigned int ndm_test_kicks;
 
-static const struct ndm_part *parts_in_use[8];
-static unsigned int part_count;
+static struct ndm_component *in_use[8];
+static unsigned int in_use_count;
 static unsigned long allocated_before;
 
 /* There is no collector here: tests drain when they choose to. */
-void ndm_collector_kick(void)
+void ndm_test_kick(void)
 {
 	ndm_test_kicks++;
 }
 
-/* Set a part up until the end of the test. */
-void ndm_test_use(struct kunit *test, const struct ndm_part *part)
+/* Set a component up until the end of the test. */
+void ndm_test_use(struct kunit *test, struct ndm_component *component)
 {
-	KUNIT_ASSERT_TRUE(test, part_count < ARRAY_SIZE(parts_in_use));
-	ASSERT_NUMBER(test, part->init ? part->init() : 0, 0);
-	parts_in_use[part_count++] = part;
+	KUNIT_ASSERT_TRUE(test, in_use_count < ARRAY_SIZE(in_use));
+	ASSERT_NUMBER(test, ndm_component_init(component, ndm_test_kick), 0);
+	in_use[in_use_count++] = component;
 }
 
 int ndm_test_init(struct kunit *test)
@@ -41,16 +41,14 @@ int ndm_test_init(struct kunit *test)
 	prandom_seed_state(&ndm_test_random, seed);
 	ndm_test_kicks = 0;
 	allocated_before = ndm_allocated();
-	memset(at_reset, 0, sizeof(at_reset));
-	ndm_test_use(test, &ndm_counters_part);
-	ndm_test_use(test, &ndm_registry_part);
+	ndm_test_use(test, &ndm_registry_component);
 	return 0;
 }
 
 void ndm_test_exit(struct kunit *test)
 {
-	while (part_count)
-		parts_in_use[--part_count]->exit();
+	while (in_use_count)
+		ndm_component_exit(in_use[--in_use_count]);
 	EXPECT_NUMBER(test, ndm_allocated(), allocated_before);
 }
 
@@ -76,12 +74,12 @@ struct net_device *ndm_test_device(struct kunit *test, const char *name,
 	return dev;
 }
 
-u32 ndm_test_place(const void *address)
+u32 ndm_test_iface(const void *address)
 {
 	u32 id;
 
 	local_irq_disable();
-	id = ndm_place_id(ndm_place_at(address));
+	id = ndm_iface_id(ndm_iface_at(address));
 	local_irq_enable();
 	return id;
 }

@@ -6,7 +6,7 @@
 #include <linux/netdevice.h>
 #include <linux/prandom.h>
 
-#include "core/part.h"
+#include "core/component.h"
 
 /* Older kernels compare only values of one type. */
 #define EXPECT_NUMBER(test, got, want) \
@@ -18,9 +18,9 @@
 	.name = "netdropmon_" #area, .test_cases = cases,		\
 	.init = ndm_test_init, .exit = ndm_test_exit }
 
-extern struct kunit_suite ndm_buckets_suite, ndm_buffer_suite,
+extern struct kunit_suite ndm_buckets_suite, ndm_cpu_table_suite,
 	ndm_classes_suite, ndm_filter_suite, ndm_headers_suite, ndm_heavy_suite,
-	ndm_histogram_suite, ndm_iomem_suite, ndm_ledger_suite,
+	ndm_histogram_suite, ndm_iomem_suite, ndm_iface_table_suite,
 	ndm_recorder_suite, ndm_registry_suite, ndm_rows_suite,
 	ndm_sampler_suite, ndm_symbols_suite, ndm_table_suite,
 	ndm_text_suite, ndm_tracker_suite;
@@ -31,11 +31,12 @@ extern unsigned int ndm_test_kicks;
 
 int ndm_test_init(struct kunit *test);
 void ndm_test_exit(struct kunit *test);
-void ndm_test_use(struct kunit *test, const struct ndm_part *part);
+void ndm_test_kick(void);
+void ndm_test_use(struct kunit *test, struct ndm_component *component);
 void *ndm_test_alloc(struct kunit *test, size_t size);
 struct net_device *ndm_test_device(struct kunit *test, const char *name,
 				   int ifindex);
-u32 ndm_test_place(const void *address);
+u32 ndm_test_iface(const void *address);
 
 static inline u32 ndm_test_below(u32 limit)
 {

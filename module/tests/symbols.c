@@ -9,7 +9,7 @@ static void addresses_get_names(struct kunit *test)
 
 	/* objtool objects to a constant that points into a function. */
 	OPTIMIZER_HIDE_VAR(function);
-	ndm_test_use(test, &ndm_symbols_part);
+	ndm_test_use(test, &ndm_symbols_component);
 	location = ndm_locate(function + 8);
 	KUNIT_EXPECT_STREQ(test, ndm_symbol_name(location.symbol),
 			   "ndm_symbol_intern");
@@ -30,7 +30,7 @@ static void an_old_address_in_a_module_is_not_trusted(struct kunit *test)
 	u64 seen_ns = ktime_get_ns();
 	u16 symbol;
 
-	ndm_test_use(test, &ndm_symbols_part);
+	ndm_test_use(test, &ndm_symbols_component);
 	symbol = ndm_locate(ours).symbol;
 	ndm_symbols_module_changed(THIS_MODULE, true);
 
@@ -50,13 +50,13 @@ static void too_many_names_are_counted(struct kunit *test)
 	u16 last = 0;
 	int i;
 
-	ndm_test_use(test, &ndm_symbols_part);
+	ndm_test_use(test, &ndm_symbols_component);
 	for (i = 0; i < MAX_SYMBOLS; i++) {
 		snprintf(name, sizeof(name), "f%d", i);
 		last = ndm_symbol_intern(name, "m");
 	}
 	EXPECT_NUMBER(test, last, NDM_SYMBOL_MANY);
-	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_SYMBOLS), 2);
+	EXPECT_NUMBER(test, ndm_counter_read(&lost_symbols), 2);
 	KUNIT_EXPECT_STREQ(test, ndm_symbol_name(ndm_symbol_intern("f7", "m")),
 			   "f7");
 }
@@ -66,7 +66,7 @@ static void stacks_leave_room_for_locations(struct kunit *test)
 	unsigned long address = (unsigned long)netif_receive_skb;
 	char name[16];
 
-	ndm_test_use(test, &ndm_symbols_part);
+	ndm_test_use(test, &ndm_symbols_component);
 	while (has_room(0, FRAME_QUARTERS)) {
 		snprintf(name, sizeof(name), "f%u", symbols.used);
 		ndm_symbol_intern(name, "m");

@@ -43,7 +43,7 @@ static void agrees_with_a_model(struct kunit *test)
 		keys[i] = key;
 	}
 
-	ndm_test_use(test, &ndm_tracker_part);
+	ndm_test_use(test, &ndm_tracker_component);
 	for (step = 1; step <= 3000; step++) {
 		i = ndm_test_below(KEYS);
 		if (ndm_test_below(2)) {
@@ -69,7 +69,7 @@ static void only_the_old_expire_and_are_counted(struct kunit *test)
 	const u64 now_ns = 1000ULL * NSEC_PER_SEC;
 	const u64 minute_ago_ns = now_ns - 60ULL * NSEC_PER_SEC;
 
-	ndm_test_use(test, &ndm_tracker_part);
+	ndm_test_use(test, &ndm_tracker_component);
 	put(256, 1, NDM_QUEUED);
 	put(512, 1, NDM_RECEIVED);
 	put(768, minute_ago_ns, NDM_QUEUED);
@@ -78,13 +78,13 @@ static void only_the_old_expire_and_are_counted(struct kunit *test)
 	EXPECT_NUMBER(test, take(256), 0);
 	EXPECT_NUMBER(test, take(512), 0);
 	EXPECT_NUMBER(test, take(768), minute_ago_ns);
-	EXPECT_NUMBER(test, ndm_counter_read(NDM_LOST_TRACKER_EXPIRED), 1);
-	EXPECT_NUMBER(test, ndm_counter_read(NDM_SILENT_FREES), 1);
+	EXPECT_NUMBER(test, ndm_counter_read(&ndm_lost_tracker_expired), 1);
+	EXPECT_NUMBER(test, ndm_counter_read(&ndm_silent_frees), 1);
 }
 
 static void aliases_are_known_while_they_last(struct kunit *test)
 {
-	ndm_test_use(test, &ndm_tracker_part);
+	ndm_test_use(test, &ndm_tracker_component);
 	put(256, 1, NDM_QUEUED);
 	KUNIT_EXPECT_FALSE(test, ndm_tracker_has_aliases());
 	put(257, 1, NDM_QUEUED);
@@ -99,7 +99,7 @@ static void a_held_packet_is_left_alone_and_can_move(struct kunit *test)
 {
 	struct ndm_flight *flight;
 
-	ndm_test_use(test, &ndm_tracker_part);
+	ndm_test_use(test, &ndm_tracker_component);
 	put(256, 7, NDM_QUEUED);
 	put(513, 9, NDM_QUEUED);
 	flight = ndm_tracker_hold(256);

@@ -2,8 +2,8 @@
 /* Fills the registry. A move to another namespace is UNREGISTER, REGISTER. */
 #include <linux/netdevice.h>
 
+#include "core/devices.h"
 #include "core/registry.h"
-#include "parts.h"
 
 static int device_changed(struct notifier_block *block, unsigned long event,
 			  void *info)
@@ -38,7 +38,7 @@ static void devices_exit(void)
 	unregister_netdevice_notifier(&device_notifier);
 }
 
-const struct ndm_part ndm_devices_part = {
+struct ndm_component ndm_devices_component = {
 	.init = devices_init,
 	.exit = devices_exit,
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/buffer.c"
+#include "core/cpu_table.c"
 #include "support.h"
 
 #define KEYS	300
@@ -28,13 +28,13 @@ static bool keep_even(void *data)
 	return !(row->key[1] & 1);
 }
 
-static struct ndm_buffer buffer = NDM_BUFFER(struct row, SLOTS, merge, keep_even);
+static struct ndm_cpu_table cpu_table = NDM_CPU_TABLE(struct row, SLOTS, merge, keep_even);
 
 static void start(struct kunit *test)
 {
 	memset(counted, 0, sizeof(counted));
 	memset(merged, 0, sizeof(merged));
-	ASSERT_NUMBER(test, ndm_buffer_init(&buffer), 0);
+	ASSERT_NUMBER(test, ndm_cpu_table_init(&cpu_table, ndm_test_kick), 0);
 }
 
 static void count_burst(void *unused)
@@ -45,11 +45,11 @@ static void count_burst(void *unused)
 		u64 key[] = { 1, ndm_test_below(KEYS) }, other[] = { 1, KEYS };
 		struct row *row;
 
-		row = ndm_buffer_first_slot(&buffer, SLOTS, key[0], key[1]);
+		row = ndm_cpu_table_first_slot(&cpu_table, SLOTS, key[0], key[1]);
 		if (memcmp(row->key, key, sizeof(key)))
-			row = ndm_buffer_get(&buffer, key, NDM_PRIORITY_NORMAL);
+			row = ndm_cpu_table_get(&cpu_table, key, NDM_PRIORITY_NORMAL);
 		counted[row ? key[1] : KEYS]++;
-		row = row ?: ndm_buffer_last_resort(&buffer, other);
+		row = row ?: ndm_cpu_table_last_resort(&cpu_table, other);
 		row->count++;
 	}
 }
@@ -62,12 +62,12 @@ static void no_count_is_lost_or_moved(struct kunit *test)
 	for (round = 0; round < 30; round++) {
 		for_each_online_cpu(cpu)
 			smp_call_function_single(cpu, count_burst, NULL, true);
-		ndm_buffer_drain(&buffer);
+		ndm_cpu_table_drain(&cpu_table);
 	}
 	for (key = 0; key <= KEYS; key++)
 		EXPECT_NUMBER(test, merged[key], counted[key]);
 	KUNIT_EXPECT_TRUE(test, merged[KEYS] > 0);
-	ndm_buffer_destroy(&buffer);
+	ndm_cpu_table_destroy(&cpu_table);
 }
 
 static u32 fill(u64 first_word, enum ndm_priority priority)
@@ -75,8 +75,8 @@ static u32 fill(u64 first_word, enum ndm_priority priority)
 	u64 key[] = { first_word, 0 };
 
 	for (; key[1] < KEYS; key[1]++)
-		ndm_buffer_get(&buffer, key, priority);
-	return this_cpu_ptr(buffer.cpus)->used;
+		ndm_cpu_table_get(&cpu_table, key, priority);
+	return this_cpu_ptr(cpu_table.cpus)->used;
 }
 
 static void priorities_leave_room(struct kunit *test)
@@ -96,10 +96,10 @@ static void priorities_leave_room(struct kunit *test)
 	KUNIT_EXPECT_GE(test, reserve, 250U);
 	KUNIT_EXPECT_GT(test, ndm_test_kicks, 0U);
 
-	ndm_buffer_clear(&buffer);
+	ndm_cpu_table_clear(&cpu_table);
 	for_each_possible_cpu(cpu)
-		EXPECT_NUMBER(test, per_cpu_ptr(buffer.cpus, cpu)->used, 0);
-	ndm_buffer_destroy(&buffer);
+		EXPECT_NUMBER(test, per_cpu_ptr(cpu_table.cpus, cpu)->used, 0);
+	ndm_cpu_table_destroy(&cpu_table);
 }
 
 static void only_a_crowded_buffer_is_drained_early(struct kunit *test)
@@ -110,18 +110,18 @@ static void only_a_crowded_buffer_is_drained_early(struct kunit *test)
 	start(test);
 	local_irq_disable();
 	cpu = smp_processor_id();
-	ndm_buffer_get(&buffer, (u64[]){ 1, 1 }, NDM_PRIORITY_LOW);
+	ndm_cpu_table_get(&cpu_table, (u64[]){ 1, 1 }, NDM_PRIORITY_LOW);
 	local_irq_enable();
-	ndm_buffer_drain_crowded(&buffer);
-	EXPECT_NUMBER(test, per_cpu_ptr(buffer.cpus, cpu)->used, 1);
+	ndm_cpu_table_drain_crowded(&cpu_table);
+	EXPECT_NUMBER(test, per_cpu_ptr(cpu_table.cpus, cpu)->used, 1);
 
 	local_irq_disable();
 	cpu = smp_processor_id();
 	used = fill(2, NDM_PRIORITY_LOW);
 	local_irq_enable();
-	ndm_buffer_drain_crowded(&buffer);
-	KUNIT_EXPECT_LE(test, per_cpu_ptr(buffer.cpus, cpu)->used, used / 2);
-	ndm_buffer_destroy(&buffer);
+	ndm_cpu_table_drain_crowded(&cpu_table);
+	KUNIT_EXPECT_LE(test, per_cpu_ptr(cpu_table.cpus, cpu)->used, used / 2);
+	ndm_cpu_table_destroy(&cpu_table);
 }
 
 static struct kunit_case cases[] = {
@@ -131,4 +131,4 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-NDM_SUITE(buffer);
+NDM_SUITE(cpu_table);

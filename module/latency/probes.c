@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The probes, which hand events to the features. Each is a test that most
- * packets pass without a call or a saved register, and then a function for
- * the others.
+ * The latency probes. Each is a test that most packets pass without a call or a
+ * saved register, and then a function for the others.
  */
 #include <linux/interrupt.h>
 #include <trace/events/irq.h>
@@ -10,51 +9,13 @@
 #include <trace/events/net.h>
 
 #include "compat/skb_events.h"
-#include "drops/detail.h"
+#include "compat/udp_read.h"
+#include "latency/hooks.h"
 #include "latency/napi.h"
-#include "latency/packet.h"
-#include "memory/buffers.h"
-#include "probes.h"
+#include "latency/probes.h"
+#include "memory/hooks.h"
 
 DEFINE_STATIC_KEY_FALSE(ndm_latency_on);
-
-/* The parameters are in the probe's order, so that it has none to move. */
-static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb,
-					      unsigned long location, u32 reason,
-					      const struct sock *rx_sk)
-{
-	struct ndm_drop_sample sample;
-	unsigned long flags;
-
-	/* One followed segment anywhere brings every drop of a flood here. */
-	if (followed) {
-		ndm_packet_freed(skb, NDM_EV_KFREE, location);
-		if (ndm_count_drop_fast(skb, location, reason))
-			return;
-	}
-	if (!ndm_count_drop(skb, location, reason, rx_sk, &sample))
-		return;
-
-	ndm_sample_flow(skb, &sample);
-	ndm_sample_stack(&sample);
-	ndm_sample_packet(skb, &sample);
-	local_irq_save(flags);
-	ndm_sample_buffers(NDM_MEMORY_DROP, skb, sample.place, sample.weight);
-	local_irq_restore(flags);
-}
-
-static void probe_kfree_skb(void *data, struct sk_buff *skb,
-			    NDM_KFREE_SKB_PARAMS)
-{
-	bool followed = static_branch_unlikely(&ndm_latency_on) &&
-			ndm_may_be_followed(skb);
-
-	check_trace_callback_type_kfree_skb(probe_kfree_skb);
-	if (followed ||
-	    !ndm_count_drop_fast(skb, (unsigned long)location, NDM_KFREE_REASON))
-		packet_dropped(followed, skb, (unsigned long)location,
-			       NDM_KFREE_REASON, NDM_KFREE_RX_SK);
-}
 
 static void probe_consume_skb(void *data, NDM_CONSUME_SKB_PARAMS)
 {
@@ -64,7 +25,7 @@ static void probe_consume_skb(void *data, NDM_CONSUME_SKB_PARAMS)
 }
 
 /* For the kprobe, where the kernel needs one. */
-void ndm_probe_udp_read(const struct sk_buff *skb)
+static void probe_udp_read(const struct sk_buff *skb)
 {
 	if (ndm_tracker_may_hold(skb))
 		ndm_packet_read(skb);
@@ -94,7 +55,7 @@ static noinline void packet_received(const struct sk_buff *skb)
 	local_irq_save(flags);
 	pick = ndm_packet_received(skb);
 	if (pick.weight)
-		ndm_sample_buffers(NDM_MEMORY_RX, skb, pick.place, pick.weight);
+		ndm_sample_buffers(NDM_MEMORY_RX, skb, pick.iface, pick.weight);
 	local_irq_restore(flags);
 }
 
@@ -113,7 +74,7 @@ static noinline void packet_queued(const struct sk_buff *skb)
 	local_irq_save(flags);
 	pick = ndm_packet_queued(skb);
 	if (pick.weight)
-		ndm_sample_buffers(NDM_MEMORY_TX, skb, pick.place, pick.weight);
+		ndm_sample_buffers(NDM_MEMORY_TX, skb, pick.iface, pick.weight);
 	local_irq_restore(flags);
 }
 
@@ -185,22 +146,68 @@ static void probe_napi_poll(void *data, struct napi_struct *napi, int work,
 		ndm_count_poll(napi->dev, work, budget);
 }
 
-#define PROBE(event) { .name = #event, .function = probe_##event }
-
-struct ndm_probe ndm_probes[] = {
-	PROBE(kfree_skb),
-	PROBE(irq_handler_exit),
-	PROBE(irq_handler_entry),
-	PROBE(softirq_exit),
-	PROBE(softirq_entry),
-	PROBE(softirq_raise),
-	PROBE(napi_poll),
-	PROBE(netif_rx),
-	PROBE(netif_receive_skb),
-	PROBE(skb_copy_datagram_iovec),
-	PROBE(net_dev_queue),
-	PROBE(net_dev_start_xmit),
-	PROBE(net_dev_xmit),
-	PROBE(consume_skb),
+struct ndm_probe ndm_latency_probes[] = {
+	NDM_PROBE(irq_handler_exit),
+	NDM_PROBE(irq_handler_entry),
+	NDM_PROBE(softirq_exit),
+	NDM_PROBE(softirq_entry),
+	NDM_PROBE(softirq_raise),
+	NDM_PROBE(napi_poll),
+	NDM_PROBE(netif_rx),
+	NDM_PROBE(netif_receive_skb),
+	NDM_PROBE(skb_copy_datagram_iovec),
+	NDM_PROBE(net_dev_queue),
+	NDM_PROBE(net_dev_start_xmit),
+	NDM_PROBE(net_dev_xmit),
+	NDM_PROBE(consume_skb),
+	{ .name = NDM_UDP_READ_FUNCTION },
 	{}
 };
+
+/* The entry of the kprobe, which is the last before the end of the list. */
+static struct ndm_probe *const udp_read =
+	&ndm_latency_probes[ARRAY_SIZE(ndm_latency_probes) - 2];
+
+static void stop_latency(void)
+{
+	ndm_latency_disarm();
+	if (udp_read->attached)
+		ndm_udp_read_detach();
+	WRITE_ONCE(udp_read->attached, false);
+	/* Before the detaching, which also waits for the drops source's probe. */
+	static_branch_disable(&ndm_latency_on);
+	ndm_probes_detach(ndm_latency_probes);
+
+	/* Packets that a probe was holding have escaped the first clearing. */
+	ndm_tracker_clear();
+}
+
+static int start_latency(void)
+{
+	int err;
+
+	static_branch_enable(&ndm_latency_on);
+	err = ndm_probes_attach(ndm_latency_probes);
+	if (err) {
+		stop_latency();
+		return err;
+	}
+	if (ndm_udp_read_needs_kprobe()) {
+		err = ndm_udp_read_attach(probe_udp_read);
+		WRITE_ONCE(udp_read->attached, !err);
+		WRITE_ONCE(udp_read->missing, !!err);
+	}
+	ndm_latency_arm();
+	return 0;
+}
+
+/* Attach or detach the probes, under the kernel's lock for our parameters. */
+int ndm_latency_switch(unsigned int on)
+{
+	if (on == static_key_enabled(&ndm_latency_on))
+		return 0;
+	if (on)
+		return start_latency();
+	stop_latency();
+	return 0;
+}

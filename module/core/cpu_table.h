@@ -10,8 +10,8 @@
  * is never 0: that marks a free slot. Draining leaves holes, so one key can
  * come to have two rows. That is harmless, as rows are only ever added up.
  */
-#ifndef NDM_BUFFER_H
-#define NDM_BUFFER_H
+#ifndef NDM_CPU_TABLE_H
+#define NDM_CPU_TABLE_H
 
 #include <linux/jiffies.h>
 #include <linux/log2.h>
@@ -30,13 +30,13 @@ enum ndm_priority {
 	NDM_PRIORITY_RESERVE = 4,
 };
 
-struct ndm_buffer_cpu {
+struct ndm_cpu_rows {
 	void *rows;
 	u32 used;
 };
 
 /**
- * struct ndm_buffer - the caller sets the first five; NDM_BUFFER() helps
+ * struct ndm_cpu_table - the caller sets the first five; NDM_CPU_TABLE() helps
  * @row_size: bytes in a row
  * @key_words: words in its key
  * @slots: slots for each CPU, a power of two and at least 8
@@ -44,22 +44,24 @@ struct ndm_buffer_cpu {
  * @keep: optional. Asked, with interrupts off, whether a row that was just
  *	copied should stay, as long as there is room; if so it zeroes the counts.
  * @cpus: each CPU's slots
+ * @on_crowded: asks for a drain soon; called by probes, with interrupts off
  * @scratch: where a CPU hands its rows to the collector
  * @factors: the random key of the multiply-shift hash
  */
-struct ndm_buffer {
+struct ndm_cpu_table {
 	size_t row_size;
 	u32 key_words;
 	u32 slots;
 	void (*merge)(const void *row);
 	bool (*keep)(void *row);
-	struct ndm_buffer_cpu __percpu *cpus;
+	struct ndm_cpu_rows __percpu *cpus;
+	void (*on_crowded)(void);
 	void *scratch;
 	u64 factors[NDM_MAX_KEY_WORDS];
 };
 
 /* For a row type that starts with a member named key. */
-#define NDM_BUFFER(type, slot_count, merge_fn, keep_fn) {	\
+#define NDM_CPU_TABLE(type, slot_count, merge_fn, keep_fn) {	\
 	.row_size = sizeof(type),				\
 	.key_words = sizeof_field(type, key) / sizeof(u64),	\
 	.slots = slot_count,					\
@@ -67,14 +69,14 @@ struct ndm_buffer {
 	.keep = keep_fn,					\
 }
 
-int ndm_buffer_init(struct ndm_buffer *buffer);
-void ndm_buffer_destroy(struct ndm_buffer *buffer);
-void *ndm_buffer_get(struct ndm_buffer *buffer, const u64 *key,
-		     enum ndm_priority priority);
-void *ndm_buffer_last_resort(struct ndm_buffer *buffer, const u64 *key);
-void ndm_buffer_drain(struct ndm_buffer *buffer);
-void ndm_buffer_drain_crowded(struct ndm_buffer *buffer);
-void ndm_buffer_clear(struct ndm_buffer *buffer);
+int ndm_cpu_table_init(struct ndm_cpu_table *table, void (*on_crowded)(void));
+void ndm_cpu_table_destroy(struct ndm_cpu_table *table);
+void *ndm_cpu_table_get(struct ndm_cpu_table *table, const u64 *key,
+			enum ndm_priority priority);
+void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const u64 *key);
+void ndm_cpu_table_drain(struct ndm_cpu_table *table);
+void ndm_cpu_table_drain_crowded(struct ndm_cpu_table *table);
+void ndm_cpu_table_clear(struct ndm_cpu_table *table);
 
 /* A buffer holds a recent jiffy in a word, which may wrap in a merged table. */
 static inline u64 ndm_widen_jiffy(unsigned long recent)
@@ -85,31 +87,31 @@ static inline u64 ndm_widen_jiffy(unsigned long recent)
 }
 
 /* Whether this CPU's buffer refuses new rows of @priority. Interrupts are off. */
-static __always_inline bool ndm_buffer_is_full(const struct ndm_buffer *buffer,
-					       u32 slots,
+static __always_inline bool ndm_cpu_table_is_full(const struct ndm_cpu_table *table,
+						  u32 slots,
 					       enum ndm_priority priority)
 {
-	return unlikely(__this_cpu_read(buffer->cpus->used) >= slots / 4 * priority);
+	return unlikely(__this_cpu_read(table->cpus->used) >= slots / 4 * priority);
 }
 
 /**
- * ndm_buffer_first_slot() - where a row most likely is, without a call
- * @buffer: a buffer whose keys have one or two words
+ * ndm_cpu_table_first_slot() - where a row most likely is, without a call
+ * @table: a buffer whose keys have one or two words
  * @slots: its slots, as a constant
  * @first: the key's first word
  * @second: its second, or 0 if it has none
  *
  * Context: interrupts off.
- * Return: a slot. If it has another key, it takes ndm_buffer_get() to tell.
+ * Return: a slot. If it has another key, it takes ndm_cpu_table_get() to tell.
  */
 static __always_inline void *
-ndm_buffer_first_slot(const struct ndm_buffer *buffer, u32 slots, u64 first,
-		      u64 second)
+ndm_cpu_table_first_slot(const struct ndm_cpu_table *table, u32 slots, u64 first,
+			 u64 second)
 {
-	u64 hash = first * buffer->factors[0] + second * buffer->factors[1];
+	u64 hash = first * table->factors[0] + second * table->factors[1];
 
-	return __this_cpu_read(buffer->cpus->rows) +
-	       (size_t)(hash >> (64 - ilog2(slots))) * buffer->row_size;
+	return __this_cpu_read(table->cpus->rows) +
+	       (size_t)(hash >> (64 - ilog2(slots))) * table->row_size;
 }
 
 #endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A component is a piece of the module that holds data, such as one table with
+ * its counters. The core has a few, and each source brings its own.
+ */
+#ifndef NDM_COMPONENT_H
+#define NDM_COMPONENT_H
+
+#include <linux/list.h>
+
+struct ndm_counter;
+struct ndm_cpu_table;
+struct ndm_text;
+
+/**
+ * struct ndm_component - the life cycle of one piece of the module
+ * @counters: its counters, from NDM_COUNTERS(). They can be used from @init on.
+ * @init: set it up. On failure it must leave nothing behind.
+ * @exit: undo @init
+ * @cpu_table: where its probes count. The table is allocated after @init,
+ *	drained after @collect, and cleared before @reset.
+ * @collect: bring its merged tables up to date with everything but @cpu_table
+ * @reset: empty its merged tables; a @collect has just run
+ * @status: add its lines to the status file
+ * @link: private to the collector
+ *
+ * Every member is optional, and every function may sleep. @collect, @reset and
+ * @status run under the collector's lock. Components are set up and collected
+ * in the order in which they are listed, and exit in reverse.
+ */
+struct ndm_component {
+	struct ndm_counter *const *counters;
+	int (*init)(void);
+	void (*exit)(void);
+	struct ndm_cpu_table *cpu_table;
+	void (*collect)(void);
+	void (*reset)(void);
+	void (*status)(struct ndm_text *text);
+	struct list_head link;
+};
+
+int ndm_component_init(struct ndm_component *component,
+		       void (*on_crowded)(void));
+void ndm_component_exit(struct ndm_component *component);
+
+#endif

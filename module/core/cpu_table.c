@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/random.h>
+#include <linux/sched.h>
+#include <linux/smp.h>
+#include <linux/topology.h>
+
+#include "core/alloc.h"
+#include "core/cpu_table.h"
+
+/* Slots tried for each quarter of priority: 128 at the most. */
+#define PROBES_PER_QUARTER	32
+/* Bytes that one interrupt drains, which bounds how long it holds a CPU. */
+#define CHUNK_BYTES		8192
+
+struct chunk {
+	struct ndm_cpu_table *table;
+	struct ndm_cpu_rows *cpu;
+	void *start;
+	void *end;
+	void *copied_to;
+	bool discard;
+};
+
+static bool is_free(const void *row)
+{
+	return !READ_ONCE(*(const u64 *)row);
+}
+
+/* The row of last resort follows the slots. */
+static size_t rows_size(const struct ndm_cpu_table *table)
+{
+	return (table->slots + 1) * table->row_size;
+}
+
+static u32 first_slot(const struct ndm_cpu_table *table, const u64 *key)
+{
+	u64 hash = 0;
+	u32 i;
+
+	for (i = 0; i < table->key_words; i++)
+		hash += key[i] * table->factors[i];
+	return hash >> (64 - ilog2(table->slots));
+}
+
+static bool keys_equal(const u64 *a, const u64 *b, u32 words)
+{
+	while (words && *a++ == *b++)
+		words--;
+	return !words;
+}
+
+/* Early, so that the drain is over before any priority is refused. */
+static bool is_crowded(const struct ndm_cpu_table *table,
+		       const struct ndm_cpu_rows *cpu)
+{
+	return READ_ONCE(cpu->used) > table->slots / 8 * 3;
+}
+
+static void *claim(struct ndm_cpu_table *table, struct ndm_cpu_rows *cpu,
+		   void *row, const u64 *key)
+{
+	memcpy(row, key, table->key_words * sizeof(*key));
+	WRITE_ONCE(cpu->used, cpu->used + 1);
+	if (is_crowded(table, cpu))
+		table->on_crowded();
+	return row;
+}
+
+/**
+ * ndm_cpu_table_get() - find this CPU's row for a key, or add a zeroed one
+ * @table: the buffer
+ * @key: the row's key
+ * @priority: how much of the buffer a new row may use
+ *
+ * Context: interrupts off, until the caller is done with the row. Not NMI.
+ * Return: the row, or NULL if there is no room for it.
+ */
+void *ndm_cpu_table_get(struct ndm_cpu_table *table, const u64 *key,
+			enum ndm_priority priority)
+{
+	struct ndm_cpu_rows *cpu = this_cpu_ptr(table->cpus);
+	u32 step, slot = first_slot(table, key);
+
+	for (step = 1; step <= PROBES_PER_QUARTER * priority; step++) {
+		void *row = cpu->rows + slot * table->row_size;
+
+		if (keys_equal(row, key, table->key_words))
+			return row;
+		if (is_free(row) && priority < NDM_PRIORITY_RESERVE &&
+		    cpu->used >= table->slots / 4 * priority)
+			return NULL;
+		if (is_free(row))
+			return claim(table, cpu, row, key);
+		slot = (slot + step) & (table->slots - 1);
+	}
+	return NULL;
+}
+
+/* Like ndm_cpu_table_get(), but for one fixed @key, which always has room. */
+void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const u64 *key)
+{
+	struct ndm_cpu_rows *cpu = this_cpu_ptr(table->cpus);
+	void *row = cpu->rows + table->slots * table->row_size;
+
+	return is_free(row) ? claim(table, cpu, row, key) : row;
+}
+
+/* Runs on the CPU that owns the rows, or anywhere while that one is offline. */
+static void copy_chunk(void *data)
+{
+	struct chunk *chunk = data;
+	struct ndm_cpu_table *table = chunk->table;
+	struct ndm_cpu_rows *cpu = chunk->cpu;
+	void *row;
+
+	for (row = chunk->start; row < chunk->end; row += table->row_size) {
+		if (is_free(row))
+			continue;
+		if (!chunk->discard) {
+			memcpy(chunk->copied_to, row, table->row_size);
+			chunk->copied_to += table->row_size;
+			if (table->keep && cpu->used <= table->slots / 4 &&
+			    table->keep(row))
+				continue;
+		}
+		memset(row, 0, table->row_size);
+		WRITE_ONCE(cpu->used, cpu->used - 1);
+	}
+}
+
+static void drain_chunk(struct chunk *chunk, int cpu)
+{
+	struct ndm_cpu_table *table = chunk->table;
+	void *row;
+
+	chunk->copied_to = table->scratch;
+	cpus_read_lock();
+	if (cpu_online(cpu))
+		smp_call_function_single(cpu, copy_chunk, chunk, true);
+	else
+		copy_chunk(chunk);
+	cpus_read_unlock();
+
+	for (row = table->scratch; row < chunk->copied_to;
+	     row += table->row_size)
+		table->merge(row);
+	cond_resched();
+}
+
+/*
+ * Only slots that look used cost an interrupt. A row that this racy look
+ * misses is newer than the drain, and is left for the next one.
+ */
+static void drain_cpu(struct ndm_cpu_table *table, int cpu, bool discard)
+{
+	size_t chunk_size = rounddown(CHUNK_BYTES, table->row_size);
+	struct chunk chunk = {
+		.table = table,
+		.cpu = per_cpu_ptr(table->cpus, cpu),
+		.discard = discard,
+	};
+	void *end = chunk.cpu->rows + rows_size(table);
+
+	chunk.start = chunk.cpu->rows;
+	while (chunk.start < end && READ_ONCE(chunk.cpu->used)) {
+		if (is_free(chunk.start)) {
+			chunk.start += table->row_size;
+			continue;
+		}
+		chunk.end = min(chunk.start + chunk_size, end);
+		drain_chunk(&chunk, cpu);
+		chunk.start = chunk.end;
+	}
+}
+
+/* Pass every CPU's rows to the merge function. Needs the collector's lock. */
+void ndm_cpu_table_drain(struct ndm_cpu_table *table)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		drain_cpu(table, cpu, false);
+}
+
+/* The same, but only for the CPUs that have asked for it. */
+void ndm_cpu_table_drain_crowded(struct ndm_cpu_table *table)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (is_crowded(table, per_cpu_ptr(table->cpus, cpu)))
+			drain_cpu(table, cpu, false);
+}
+
+/* Throw every row away, even those that a drain keeps. Needs the same lock. */
+void ndm_cpu_table_clear(struct ndm_cpu_table *table)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		drain_cpu(table, cpu, true);
+}
+
+static int alloc_rows(struct ndm_cpu_table *table)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		void *rows = ndm_alloc_node(rows_size(table), cpu_to_node(cpu));
+
+		if (!rows)
+			return -ENOMEM;
+		per_cpu_ptr(table->cpus, cpu)->rows = rows;
+	}
+	return 0;
+}
+
+int ndm_cpu_table_init(struct ndm_cpu_table *table, void (*on_crowded)(void))
+{
+	u32 i;
+
+	if (WARN_ON_ONCE(table->key_words > NDM_MAX_KEY_WORDS))
+		return -EINVAL;
+
+	for (i = 0; i < table->key_words; i++)
+		table->factors[i] = get_random_u64() | 1;
+
+	table->on_crowded = on_crowded;
+	table->cpus = ndm_alloc_percpu(sizeof(struct ndm_cpu_rows));
+	if (!table->cpus)
+		return -ENOMEM;
+	table->scratch = ndm_alloc(CHUNK_BYTES);
+	if (!table->scratch || alloc_rows(table)) {
+		ndm_cpu_table_destroy(table);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void ndm_cpu_table_destroy(struct ndm_cpu_table *table)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		ndm_free(per_cpu_ptr(table->cpus, cpu)->rows,
+			 rows_size(table));
+	ndm_free(table->scratch, CHUNK_BYTES);
+	ndm_free_percpu(table->cpus, sizeof(struct ndm_cpu_rows));
+}

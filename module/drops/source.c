@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The drops source: every kfree_skb is counted, and some are sampled. */
+#include "compat/skb_events.h"
+#include "core/source.h"
+#include "drops/detail.h"
+#include "drops/files.h"
+#include "drops/params.h"
+#include "drops/reasons.h"
+#include "drops/rows.h"
+#include "latency/hooks.h"
+#include "memory/hooks.h"
+
+/* The parameters are in the probe's order, so that it has none to move. */
+static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb,
+					      unsigned long location, u32 reason,
+					      const struct sock *rx_sk)
+{
+	struct ndm_drop_sample sample;
+	unsigned long flags;
+
+	/* One followed segment anywhere brings every drop of a flood here. */
+	if (followed) {
+		ndm_latency_dropped(skb, location);
+		if (ndm_count_drop_fast(skb, location, reason))
+			return;
+	}
+	if (!ndm_count_drop(skb, location, reason, rx_sk, &sample))
+		return;
+
+	ndm_sample_flow(skb, &sample);
+	ndm_sample_stack(&sample);
+	ndm_sample_packet(skb, &sample);
+	local_irq_save(flags);
+	ndm_sample_buffers(NDM_MEMORY_DROP, skb, sample.iface, sample.weight);
+	local_irq_restore(flags);
+}
+
+static void probe_kfree_skb(void *data, struct sk_buff *skb,
+			    NDM_KFREE_SKB_PARAMS)
+{
+	bool followed = ndm_latency_may_follow(skb);
+
+	check_trace_callback_type_kfree_skb(probe_kfree_skb);
+	if (followed ||
+	    !ndm_count_drop_fast(skb, (unsigned long)location, NDM_KFREE_REASON))
+		packet_dropped(followed, skb, (unsigned long)location,
+			       NDM_KFREE_REASON, NDM_KFREE_RX_SK);
+}
+
+static struct ndm_probe probes[] = {
+	NDM_PROBE(kfree_skb),
+	{}
+};
+
+/* The parameters come first, so that the first drop already meets the filter. */
+static int drops_start(void)
+{
+	return ndm_drop_params_apply() ?: ndm_probes_attach(probes);
+}
+
+static void drops_stop(void)
+{
+	ndm_probes_detach(probes);
+}
+
+static struct ndm_component *const components[] = {
+	&ndm_reasons_component,
+	&ndm_rows_component,
+	&ndm_drop_count_component,
+	&ndm_flows_component,
+	&ndm_stacks_component,
+	&ndm_packets_component,
+	NULL
+};
+
+static const struct ndm_file files[] = {
+	{ "drops", ndm_show_drops },
+	{ "totals", ndm_show_totals },
+	{ "flows", ndm_show_flows },
+	{ "stacks", ndm_show_stacks },
+	{ "packets", ndm_show_packets },
+	{}
+};
+
+const struct ndm_source ndm_drops_source = {
+	.components = components,
+	.files = files,
+	.probes = probes,
+	.start = drops_start,
+	.stop = drops_stop,
+};
