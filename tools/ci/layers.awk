@@ -4,6 +4,8 @@
 # for each layer, highest first, which lists its parts with commas. A part is a
 # folder with all that is below it, or a file at the top. "*/" stands for each
 # folder that is not listed, and "*" for all the other files at the top.
+# "order" lists folders of one layer, each of which may include the hooks.h of
+# those after it.
 
 BEGIN {
 	layer_count = split(layers, words, " ")
@@ -12,6 +14,8 @@ BEGIN {
 		for (i in parts)
 			depth[parts[i]] = layer
 	}
+	for (i = split(order, words, " "); i; i--)
+		position[words[i] "/"] = i
 }
 
 function part_of(path) {
@@ -58,11 +62,18 @@ function complain(where, message) {
 	failed = 1
 }
 
+function is_later_hook(from, to, target) {
+	return target == to "hooks.h" && from in position && to in position &&
+		position[from] < position[to]
+}
+
 # FILE, at that line, depends on TARGET in the way that HOW says.
 function check_use(file, number, how, target,    from, to) {
 	from = part_of(file)
 	to = part_of(target)
 	if (target == "" || from == to || !depth_of(to) || depth_of(to) > depth_of(from))
+		return
+	if (is_later_hook(from, to, target))
 		return
 	complain(file ":" number, how " " target ", which is " \
 		(depth_of(to) == depth_of(from) ? "beside" : "above") " it")
