@@ -22,9 +22,9 @@ void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
 
 	failed = filter_resolve(filter, snapshot, options->dev, options->netns,
 				&error);
-	/* A device that dropped nothing is no mistake, and the evidence has it. */
+	/* A device that dropped nothing is no mistake, so look in every table. */
 	if (failed && !options->input) {
-		whole = must(snapshot_take("latency napi numa evidence", &error),
+		whole = must(snapshot_take("everything", &error),
 			     &error);
 		failed = filter_resolve(filter, whole, options->dev,
 					options->netns, &error);
@@ -37,7 +37,7 @@ void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
 struct snapshot *acquire(const struct options *options, const char *tables)
 {
 	struct snapshot *before = NULL, *now;
-	struct filter filter;
+	struct filter filter = {};
 	struct error error;
 
 	if (options->since)
@@ -48,7 +48,7 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 	}
 	now = must(options->input ? saved_load(options->input, &error) :
 				    snapshot_take(tables, &error), &error);
-	/* What was asked for may have ended during the period. */
+	/* The device or namespace may have been deleted during the period. */
 	if (before &&
 	    filter_resolve(&filter, now, options->dev, options->netns, &error) &&
 	    !filter_resolve(&filter, before, options->dev, options->netns, &error))
@@ -59,6 +59,9 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 		die(EXIT_TROUBLE, "cannot report the change since %s: %s",
 		    options->since ?: "the program began", error.text);
 	snapshot_free(before);
-	snapshot_filter(now, &filter);
+	if (options->command->filters_itself)
+		snapshot_note_filter(now, &filter);
+	else
+		snapshot_filter(now, &filter);
 	return now;
 }

@@ -25,6 +25,7 @@ struct options {
  *	"words" if it takes other arguments
  * @tables: what it reads from a live host; see snapshot_take()
  * @losses: the causes, of status' lost_CAUSE, that its footer reports
+ * @filters_itself: it gets every row, and applies snapshot->filter on its own
  * @check: refuses bad usage before anything is read or run; may be NULL
  * @select: narrows the snapshot, or fails, before any output; may be NULL
  * @print: prints the report, once differences and filters have been applied
@@ -33,6 +34,7 @@ struct options {
  */
 struct command {
 	const char *name, *summary, *usage, *help, *options, *tables, *losses;
+	bool filters_itself;
 	void (*check)(struct options *options);
 	void (*select)(struct snapshot *snapshot, const struct options *options);
 	void (*print)(struct snapshot *snapshot, const struct options *options);

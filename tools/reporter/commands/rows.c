@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "commands/rows.h"
-#include "model/columns.h"
 
 static bool is_signal(const struct row *row, const void *unused)
 {
@@ -115,15 +114,14 @@ const char *place_words(const struct snapshot *snapshot, const struct row *row)
 		    is_known(netns) ? strf(" in %s", netns) : "");
 }
 
-static const char *heading_of(const char *column)
+static const char *heading_of(const struct table *table, const char *column)
 {
-	enum column_type type = column_type(column);
-
 	if (streq(column, "AGE_MS"))
 		return "LAST>";
 	if (is_duration(column))
 		return strf("%.*s>", (int)strlen(column) - 3, column);
-	if (streq(column, "NETNS") || type < COLUMN_NUMBER)
+	if (streq(column, "NETNS") ||
+	    !column_is_numeric(schema_column(table->schema, column)))
 		return column;
 	return strf("%s>", column);
 }
@@ -135,7 +133,7 @@ bool rows_fit(const struct snapshot *snapshot, const struct table *table,
 	size_t total = 0;
 
 	while (total <= TEXT_WIDTH + 1 && (column = next_word(&columns))) {
-		size_t widest = strcspn(heading_of(column), ">"), width;
+		size_t widest = strcspn(heading_of(table, column), ">"), width;
 
 		for_each_row(row, table) {
 			width = strlen(readable_cell(snapshot, row, column));
@@ -154,7 +152,8 @@ void print_rows(FILE *out, const struct snapshot *snapshot,
 	struct grid *grid;
 
 	for (size_t i = 0; i < shown->nr_columns; i++)
-		headings = strf("%s %s", headings, heading_of(shown->columns[i]));
+		headings = strf("%s %s", headings,
+				heading_of(table, shown->columns[i]));
 	grid = grid_new(headings);
 	for_each_row(row, table)
 		for (size_t i = 0; i < shown->nr_columns; i++)

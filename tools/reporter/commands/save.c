@@ -3,9 +3,6 @@
 #include "model/file.h"
 #include "model/saved.h"
 
-#define EVERYTHING \
-	"totals flows stacks latency histograms napi timeline iomem numa evidence"
-
 static void check_save(struct options *options)
 {
 	if (!options->words[0] || options->words[1])
@@ -21,11 +18,12 @@ static void run_save(const struct options *options)
 {
 	struct snapshot *snapshot;
 
-	snapshot = acquire(options, options->payloads ? EVERYTHING " packets" :
-							EVERYTHING);
-	/* The input may be a saved file that has them. */
-	if (!options->payloads)
-		snapshot_table(snapshot, "packets")->nr_rows = 0;
+	snapshot = acquire(options, options->payloads ? "everything payloads" :
+							"everything");
+	/* The input may be a saved file that has payloads. */
+	for_each_schema(schema)
+		if (schema->flags & TABLE_PAYLOADS && !options->payloads)
+			snapshot_table(snapshot, schema->name)->nr_rows = 0;
 	file_replace(options->words[0], 0600, print_saved, snapshot);
 	snapshot_free(snapshot);
 }

@@ -84,13 +84,13 @@ static void select_chains(struct snapshot *snapshot,
 	struct table *timeline = snapshot_table(snapshot, "timeline");
 	struct table *sources = table_new(&scratch, "", "NAME");
 
-	timeline_keep(timeline, has_wanted_kind, &request);
+	table_keep_bound(timeline, has_wanted_kind, &request);
 	if (!request.dev)
 		return;
 	for_each_row(row, timeline)
 		if (is_known(source_of(row)))
 			row_set(table_add(sources), "NAME", source_of(row));
-	timeline_keep(timeline, has_wanted_source, request.dev);
+	table_keep_bound(timeline, has_wanted_source, request.dev);
 	if (!timeline->nr_rows)
 		die(EXIT_TROUBLE,
 		    "no chain matches dev=%s; the devices and interrupts with chains are: %s",

@@ -54,12 +54,17 @@ static void keep_mib(struct visit *visit, const char *group, const char *name,
 {
 	uint64_t value;
 
-	if (!digits || !parse_u64(digits, &value) || !value)
+	if (!digits || !parse_u64(digits, &value))
+		return;
+	/* All namespaces have the same counters, so one of them names the zeroes. */
+	if (!value && !visit->is_first)
 		return;
 	name = strf("%s%s", group, name);
 	if (!is_kept(name))
 		return;
 	visit_count(visit, NULL, name, value);
+	if (!value)
+		return;
 	if (matches("Udp*InErrors", name))
 		visit->needs |= NEED_UDP;
 	if (streq(name, "TcpExtListenDrops"))

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
 #include <errno.h>
 #include <linux/magic.h>
 #include <stdlib.h>
@@ -64,7 +65,7 @@ static int read_table(struct snapshot *snapshot, const char *name,
 	int failed;
 
 	text = file_read(path, &len);
-	/* An earlier module may lack a file. An unload shows in status. */
+	/* An older module may lack a file. If it was unloaded, status fails too. */
 	if (!text)
 		return errno == ENOENT && !is_status ? 0 :
 		       explain(path, errno, error);
@@ -74,18 +75,30 @@ static int read_table(struct snapshot *snapshot, const char *name,
 	return failed ? fail(error, "%s: %s", path, cause.text) : 0;
 }
 
+/* "reset" is an action, and has no value to report. */
+static int is_setting(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.' && !streq(entry->d_name, "reset");
+}
+
 static void add_parameters(struct snapshot *snapshot)
 {
-	const char *names = "entries latency_entries sample latency slow_us snaplen match";
-	const char *name, *value;
+	struct dirent **entries;
+	int count = scandir(SYSFS_MODULE "/parameters", &entries, is_setting,
+			    alphasort);
 
-	snapshot_add(snapshot, "parameters", "KEY VALUE");
-	while ((name = next_word(&names))) {
+	snapshot_add_schema(snapshot, schema_find("parameters"));
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name, *value;
+
 		value = file_read_value(strf(SYSFS_MODULE "/parameters/%s", name));
 		if (value)
-			snapshot_set(snapshot, "parameters", name,
+			snapshot_set(snapshot, "parameters", text_escape(name),
 				     text_spaced(text_escape(value)));
+		free(entries[i]);
 	}
+	if (count >= 0)
+		free(entries);
 }
 
 static void add_host(struct snapshot *snapshot)
@@ -104,19 +117,30 @@ static void add_host(struct snapshot *snapshot)
 		     strf("%" PRIu64, monotonic));
 }
 
-/* Returns 1 if a reset or a reload came between the files. */
+static bool is_wanted(const struct schema *schema, const char *wanted)
+{
+	if (schema->flags & TABLE_REQUIRED || has_word(wanted, schema->name))
+		return true;
+	for_each_schema(other)
+		if (has_word(other->needs, schema->name) &&
+		    has_word(wanted, other->name))
+			return true;
+	return has_word(wanted, schema->flags & TABLE_PAYLOADS ? "payloads" :
+								 "everything");
+}
+
+/* Returns 1 if the module was reset or reloaded while we read its files. */
 static int read_module(struct snapshot *snapshot, const char *wanted,
 		       struct error *error)
 {
 	struct snapshot *after;
-	const char *name;
 	int result;
 
 	if (read_table(snapshot, "status", error))
 		return -1;
-	while ((name = next_word(&wanted)))
-		if (!streq(name, "evidence") && !snapshot_has(snapshot, name) &&
-		    read_table(snapshot, name, error))
+	for_each_schema(schema)
+		if (schema->origin == ORIGIN_MODULE && is_wanted(schema, wanted) &&
+		    read_table(snapshot, schema->name, error))
 			return -1;
 	after = snapshot_new();
 	result = read_table(after, "status", error) ?:
@@ -128,9 +152,6 @@ static int read_module(struct snapshot *snapshot, const char *wanted,
 
 struct snapshot *snapshot_take(const char *wanted, struct error *error)
 {
-	/* Filters find devices in drops; differences need the histograms. */
-	wanted = strf("drops %s %s", wanted,
-		      has_word(wanted, "latency") ? "histograms" : "");
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
 		struct snapshot *snapshot = snapshot_new();
 		int result;
@@ -140,7 +161,8 @@ struct snapshot *snapshot_take(const char *wanted, struct error *error)
 		if (!result) {
 			add_parameters(snapshot);
 			netns_discover(snapshot);
-			if (has_word(wanted, "evidence"))
+			if (has_word(wanted, "evidence") ||
+			    has_word(wanted, "everything"))
 				gather_evidence(snapshot);
 			return snapshot;
 		}

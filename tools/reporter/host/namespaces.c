@@ -153,8 +153,7 @@ static void visit_processes(struct discovery *found)
 void netns_discover(struct snapshot *snapshot)
 {
 	struct discovery found = {
-		.table = snapshot_add(snapshot, "namespaces",
-				      "NETNS KIND PID PATH NAME"),
+		.table = snapshot_add_schema(snapshot, schema_find("namespaces")),
 	};
 
 	visit_mounts(&found, "/run/netns", "netns", "");

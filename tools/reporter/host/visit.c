@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The evidence tables, and the walk through the namespaces that fills them. */
+/* The walk through the namespaces, which calls each reader of readers.def. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -14,21 +14,15 @@
 
 #define LONG_WAIT_NS	10000000
 
-static void add_tables(struct snapshot *snapshot)
-{
-	snapshot_add(snapshot, "links",
-		     "NETNS IFINDEX DEV KIND STATE MTU TXQLEN MASTER LINK FORWARDING RP_FILTER XDP STP VLANS PVID");
-	snapshot_add(snapshot, "qdiscs",
-		     "NETNS IFINDEX HANDLE PARENT KIND DROPS QLEN LIMIT RATE_BPS BURST DELAY_NS LOSS");
-	snapshot_add(snapshot, "counters", "NETNS IFINDEX KEY VALUE");
-	snapshot_add(snapshot, "settings", "NETNS KEY VALUE");
-	snapshot_add(snapshot, "sockets",
-		     "NETNS PROTO COOKIE INODE STATE ADDR PORT V6ONLY RADDR RPORT DROPS QUEUED LIMIT PID COMM TASK");
-	snapshot_add(snapshot, "routes", "NETNS ADDR TYPE OIF GATEWAY MTU");
-	snapshot_add(snapshot, "chains", "NETNS FAMILY TABLE CHAIN HOOK POLICY");
-	snapshot_add(snapshot, "places", "NETNS IFINDEX DEV");
-	snapshot_add(snapshot, "unread", "NETNS WHAT ERROR");
-}
+static const struct reader {
+	void (*read)(struct visit *visit);
+	bool whole_host;
+	unsigned int needs;
+} readers[] = {
+#define EACH_NAMESPACE(name, needs)	{ name, false, needs },
+#define WHOLE_HOST(name)		{ name, true, ALWAYS },
+#include "host/readers.def"
+};
 
 struct row *visit_add(struct visit *visit, const char *table)
 {
@@ -76,13 +70,16 @@ void visit_set(struct visit *visit, const char *key, const char *value)
 void visit_count(struct visit *visit, const struct row *link, const char *name,
 		 uint64_t value)
 {
+	const char *key = text_escape(name);
 	struct row *row;
 
+	if (!snapshot_find(visit->snapshot, "counter_names", "KEY", key))
+		row_set(visit_add(visit, "counter_names"), "KEY", key);
 	if (!value)
 		return;
 	row = visit_add(visit, "counters");
 	row_set(row, "IFINDEX", cell(link, "IFINDEX"));
-	row_set_raw(row, "KEY", name);
+	row_set(row, "KEY", key);
 	row_set_u64(row, "VALUE", value);
 }
 
@@ -127,6 +124,15 @@ static unsigned int needs_of(const struct clues *clues, const char *netns)
 	return needs;
 }
 
+static void run_readers(struct visit *visit, bool whole_host)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
+		if (readers[i].whole_host == whole_host &&
+		    (readers[i].needs == ALWAYS || readers[i].needs & visit->needs))
+			readers[i].read(visit);
+	map_free(&visit->links);
+}
+
 static void visit_current(struct snapshot *snapshot, const struct clues *clues,
 			  const char *netns)
 {
@@ -134,20 +140,13 @@ static void visit_current(struct snapshot *snapshot, const struct clues *clues,
 		.snapshot = snapshot,
 		.netns = netns,
 		.needs = needs_of(clues, netns),
+		.drops = map_get(&clues->drops, netns),
 		.flows = map_get(&clues->flows, netns),
+		.is_first = !snapshot_table(snapshot, "places")->nr_rows,
 	};
 
 	visit_add(&visit, "places");
-	gather_counters(&visit);
-	gather_sockets(&visit);
-	gather_links(&visit);
-	gather_qdiscs(&visit);
-	if (visit.needs)
-		gather_settings(&visit);
-	if (visit.needs & NEED_CHAINS)
-		gather_chains(&visit);
-	gather_routes(&visit);
-	map_free(&visit.links);
+	run_readers(&visit, false);
 }
 
 /* Returns 0 or an errno. Staying where we are takes no privilege. */
@@ -195,8 +194,7 @@ static void visit_host(struct snapshot *snapshot)
 
 	if (host)
 		enter(host);
-	gather_host(&visit);
-	gather_owners(&visit);
+	run_readers(&visit, true);
 }
 
 static void go_home(int home)
@@ -218,7 +216,9 @@ void gather_evidence(struct snapshot *snapshot)
 	int error = errno;
 	struct clues clues = {};
 
-	add_tables(snapshot);
+	for_each_schema(schema)
+		if (schema->origin == ORIGIN_HOST)
+			snapshot_add_schema(snapshot, schema);
 	if (home < 0) {
 		visit_failed(&(struct visit){ snapshot, "-" }, "/proc", error);
 		return;

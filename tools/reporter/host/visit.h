@@ -12,12 +12,14 @@
 
 /* Costly evidence is read only where a drop or a counter calls for it. */
 enum need {
+	ALWAYS		= 0,
 	NEED_DETAIL	= 0x01,	/* settings, idle qdiscs, bridge VLANs */
 	NEED_UDP	= 0x02,
 	NEED_LISTENERS	= 0x04,
 	NEED_STREAMS	= 0x08,
 	NEED_CHAINS	= 0x10,
-	NEED_NFTABLES	= 0x20,	/* it dropped, so it is in the kernel */
+	NEED_NFTABLES	= 0x20,	/* nftables dropped, so asking loads nothing */
+	NEED_ANY	= 0xffff,
 };
 
 /* The visit to one namespace, which is the process's current one. */
@@ -25,7 +27,9 @@ struct visit {
 	struct snapshot *snapshot;
 	const char *netns;
 	unsigned int needs;
-	const struct row_list *flows;	/* of the namespace's drops */
+	const struct row_list *drops;	/* the namespace's rows of "drops" */
+	const struct row_list *flows;	/* and its rows of "flows" */
+	bool is_first;			/* no namespace was visited before it */
 	struct map links;		/* rows of "links" by ifindex */
 };
 
@@ -42,21 +46,22 @@ void visit_failed(struct visit *visit, const char *what, int error);
 char *visit_read(struct visit *visit, const char *name);
 /* Keeps a row of "settings". */
 void visit_set(struct visit *visit, const char *key, const char *value);
-/* Keeps a counter of the namespace, or of its @link, unless it is 0. */
+/*
+ * Keeps a counter of the namespace, or of its @link. Pass zeroes too: they take
+ * no row, but they record that this kernel has the counter. It is then taken to
+ * have been read in every namespace, unless visit_failed() was called there
+ * with a @what that begins with "counters".
+ */
 void visit_count(struct visit *visit, const struct row *link, const char *name,
 		 uint64_t value);
 
-void gather_links(struct visit *visit);
+#define EACH_NAMESPACE(name, needs)	void name(struct visit *visit);
+#define WHOLE_HOST(name)		void name(struct visit *visit);
+#include "host/readers.def"
+#undef EACH_NAMESPACE
+#undef WHOLE_HOST
+
+/* gather_links() calls this for each device that has an XDP program. */
 void gather_xdp_drops(struct visit *visit, const struct row *link);
-void gather_qdiscs(struct visit *visit);
-/* Adds to visit->needs. */
-void gather_counters(struct visit *visit);
-void gather_settings(struct visit *visit);
-void gather_sockets(struct visit *visit);
-void gather_routes(struct visit *visit);
-void gather_chains(struct visit *visit);
-/* These two are about the whole host, and have "-" for their namespace. */
-void gather_host(struct visit *visit);
-void gather_owners(struct visit *visit);
 
 #endif

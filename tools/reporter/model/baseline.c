@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Evidence leaves zeroes out, so a difference takes a row that the earlier
- * snapshot lacks to have been 0. That is wrong where it never looked.
+ * Evidence leaves zeroes out, so a difference assumes that a row which the
+ * earlier snapshot lacks was 0 then. That is wrong where the earlier snapshot
+ * did not look, or could not. This file makes those counts unknown, so that a
+ * total since boot is never reported as the change in a period.
  */
 #include "match.h"
 #include "model/baseline.h"
+#include "model/counters.h"
 #include "model/index.h"
 #include "output/text.h"
 
@@ -24,15 +27,21 @@ static bool was_unread(const struct baseline *base, const struct row *row,
 	return false;
 }
 
-/* A NIC comes from another namespace with its counts; a veth is made anew. */
+/*
+ * A virtual device that is new in the period began at 0. A new NIC, which has
+ * no KIND, was moved in from another namespace and brought its counts along.
+ */
 static bool counter_was_missed(const struct baseline *base, const struct row *row)
 {
 	const char *key = strf("%s", row_key(row, "NETNS IFINDEX"));
 	const struct row *link = map_get(&base->links_now, key);
 
+	if (snapshot_has(base->now, "counter_names") &&
+	    !counter_was_sought(base->before, cell(row, "KEY")))
+		return true;
 	if (!link)
-		return was_unread(base, row, "counters*|/proc/net/*stat*|/proc/net/snmp*");
-	return was_unread(base, row, "counters*|devices") ||
+		return was_unread(base, row, UNREAD_NAMESPACE_COUNTERS);
+	return was_unread(base, row, UNREAD_DEVICE_COUNTERS) ||
 	       (cell_is(link, "KIND", "-") && !map_get(&base->links, key));
 }
 
@@ -41,7 +50,11 @@ static bool qdisc_was_missed(const struct baseline *base, const struct row *row)
 	return was_unread(base, row, "counters*|qdiscs");
 }
 
-/* The others are listed as soon as a counter shows that any has dropped. */
+/*
+ * UDP sockets and listeners are listed as soon as a counter shows that any has
+ * dropped, so an unlisted one had no drops. Packet sockets and TCP connections
+ * have no such counter, and a setting records whether they were listed.
+ */
 static bool socket_was_missed(const struct baseline *base, const struct row *row)
 {
 	const char *netns = cell(row, "NETNS"), *proto = cell(row, "PROTO");
@@ -68,24 +81,32 @@ static void report_gap(struct baseline *base, const struct row *counter)
 	row_set_raw(*slot, "ERROR", "they are left out");
 }
 
+static bool namespace_was_missed(const struct baseline *base,
+				 const struct row *row)
+{
+	return !snapshot_find(base->before, row->table->name, "NETNS",
+			      cell(row, "NETNS"));
+}
+
 static void forget(struct baseline *base, const char *name,
 		   bool (*was_missed)(const struct baseline *base,
 				      const struct row *row))
 {
-	const struct table_spec *spec = table_spec_of(name);
-	struct map earlier = {};
+	const char *counts = schema_columns(schema_find(name), COLUMN_GROWS);
+	const char *keys = schema_columns(schema_find(name), COLUMN_KEY);
 
-	table_index(snapshot_table(base->before, name), spec->keys, &earlier);
 	for_each_row(row, snapshot_table(base->now, name)) {
-		if (!cell_u64(row, spec->counters) ||
-		    map_get(&earlier, row_key(row, spec->keys)) ||
+		const char *rest = counts, *column;
+
+		if (snapshot_find(base->before, name, keys, row_key(row, keys)) ||
 		    !was_missed(base, row))
 			continue;
-		row_set(row, spec->counters, "-");
+		while ((column = next_word(&rest)))
+			if (cell_u64(row, column))
+				row_set(row, column, "-");
 		if (streq(name, "counters"))
 			report_gap(base, row);
 	}
-	map_free(&earlier);
 }
 
 void forget_old_counts(struct snapshot *now, const struct snapshot *before)
@@ -100,6 +121,9 @@ void forget_old_counts(struct snapshot *now, const struct snapshot *before)
 	forget(&base, "counters", counter_was_missed);
 	forget(&base, "qdiscs", qdisc_was_missed);
 	forget(&base, "sockets", socket_was_missed);
+	for_each_schema(schema)
+		if (schema->flags & TABLE_ON_DEMAND)
+			forget(&base, schema->name, namespace_was_missed);
 	map_free(&base.unread);
 	map_free(&base.namespaces);
 	map_free(&base.links);

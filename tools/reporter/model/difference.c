@@ -1,28 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What happened between two snapshots. */
-#include <stdlib.h>
-
 #include "model/baseline.h"
-#include "model/histogram.h"
-
-#define RANGE_KIND	"EVENT DEPTH NAME"
 
 /* The state of one table's subtraction. */
 struct subtraction {
-	const struct table_spec *spec;
+	const char *keys, *kept_by_folds;	/* lists of columns */
 	const char **counters;
 	size_t nr_counters;
-	struct map folds;	/* from fold_keeps to struct fold */
+	struct map folds;	/* from the cells of @kept_by_folds to struct fold */
 };
 
 /*
- * A fold moves a row's whole count into a "*" row, where it would look new.
- * No fold changes the sum over the rows that share fold_keeps, so what is new
- * in "*" is the growth of that sum, less the growth of the other rows.
+ * When the module folds a row, it moves the row's whole count into a "*" row,
+ * where that count would look new. But no fold changes the sum over the rows
+ * that agree in the COLUMN_SURVIVES_FOLD columns. So what is really new in "*"
+ * is the growth of that sum, less the growth of the other rows.
  */
 struct fold {
-	struct row *target;	/* the "*" row that will show it */
-	uint64_t left[];	/* for each counter, modulo 2^64 */
+	struct row *target;	/* the "*" row that will show what is new */
+	/* For each counter, the sum's growth less that of its rows, modulo 2^64. */
+	uint64_t left[];
 };
 
 static bool is_fold_target(const struct row *row)
@@ -42,7 +39,7 @@ static bool has_moved(const struct row *row, const void *context)
 
 static struct fold *fold_of(struct subtraction *sub, const struct row *row)
 {
-	void **slot = map_slot(&sub->folds, row_key(row, sub->spec->fold_keeps));
+	void **slot = map_slot(&sub->folds, row_key(row, sub->kept_by_folds));
 
 	if (!*slot)
 		*slot = arena_alloc(&scratch, sizeof(struct fold) +
@@ -74,10 +71,10 @@ static void merge_target(struct subtraction *sub, struct row *target,
 		const char *column = row->table->columns[i];
 		uint64_t a = cell_u64(target, column), b = cell_u64(row, column);
 
-		if (has_word(sub->spec->counters, column)) {
+		if (column_has(row->table->types[i], COLUMN_GROWS)) {
 			row_set_u64(target, column, add_u64(a, b));
 			row->cells[i] = "0";
-		} else if (streq(column, "AGE_MS")) {
+		} else if (column_has(row->table->types[i], COLUMN_LEAST)) {
 			row_set_u64(target, column, a < b ? a : b);
 		} else if (!streq(target->cells[i], row->cells[i])) {
 			target->cells[i] = "*";
@@ -85,7 +82,7 @@ static void merge_target(struct subtraction *sub, struct row *target,
 	}
 }
 
-/* Takes the old counts that folds brought out of the "*" rows. */
+/* Removes from the "*" rows the old counts that folding moved into them. */
 static void undo_folds(struct subtraction *sub, struct table *now)
 {
 	for_each_row(row, now)
@@ -137,13 +134,13 @@ static void subtract_row(const struct subtraction *sub, struct row *row,
 	}
 }
 
-/* Two call paths can read the same once their offsets are gone. */
+/* Adds the rows that repeat a key to the first of them. */
 static void merge_twins(const struct subtraction *sub, struct table *table)
 {
 	struct map index = {};
 
 	for_each_row(row, table) {
-		void **slot = map_slot(&index, row_key(row, sub->spec->keys));
+		void **slot = map_slot(&index, row_key(row, sub->keys));
 		struct row *first = *slot;
 
 		*slot = first ?: row;
@@ -160,76 +157,41 @@ static void merge_twins(const struct subtraction *sub, struct table *table)
 	table_keep(table, has_moved, sub);
 }
 
-static uint64_t address(const struct row *range, const char *column)
+static void subtract_counts(struct table *now, const struct table *before)
 {
-	return strtoull(cell(range, column), NULL, 16);
-}
-
-/*
- * Hotplug moves a range's bounds, and its counts go with it. Returns a copy of
- * @before with the bounds of @now. Both list the ranges of a kind by address.
- */
-static struct table *follow_ranges(const struct table *now,
-				   const struct table *before,
-				   const struct table_spec *spec)
-{
-	struct table *old = table_group(before, spec->keys, spec->counters);
-	struct map next = {};
-
-	table_sort(old, RANGE_KIND);
-	for (size_t i = old->nr_rows; i--;)
-		*map_slot(&next, row_key(old->rows[i], RANGE_KIND)) = old->rows + i;
-	for_each_row(range, now) {
-		void **slot = map_slot(&next, row_key(range, RANGE_KIND));
-		const char *kind = strf("%s", row_key(range, RANGE_KIND));
-		struct row **at = *slot;
-
-		while (at && at < old->rows + old->nr_rows &&
-		       streq(row_key(*at, RANGE_KIND), kind) &&
-		       address(*at, "START") <= address(range, "END")) {
-			struct row *row = *at++;
-
-			if (address(row, "END") < address(range, "START"))
-				continue;
-			row_set(row, "START", cell(range, "START"));
-			row_set(row, "END", cell(range, "END"));
-			break;
-		}
-		*slot = at;
-	}
-	map_free(&next);
-	return old;
-}
-
-static void subtract_table(struct table *now, const struct table *before,
-			   const struct table_spec *spec)
-{
-	struct table *counters = table_new(&scratch, "", spec->counters);
-	struct subtraction sub = { spec, counters->columns, counters->nr_columns };
+	const struct schema *schema = now->schema;
+	struct table *counters = table_new(&scratch, "",
+					   schema_columns(schema, COLUMN_GROWS));
+	struct subtraction sub = {
+		.keys = schema_columns(schema, COLUMN_KEY),
+		.kept_by_folds = schema_columns(schema, COLUMN_SURVIVES_FOLD),
+		.counters = counters->columns,
+		.nr_counters = counters->nr_columns,
+	};
 	struct map index = {};
 
-	if (streq(spec->name, "stacks")) {
+	if (schema->flags & TABLE_KEY_REPEATS) {
 		merge_twins(&sub, now);
-		before = table_group(before, spec->keys, spec->counters);
+		before = table_group_by_key(before);
 	}
-	if (streq(spec->name, "iomem"))
-		before = follow_ranges(now, before, spec);
-	if (spec->fold_keeps) {
+	if (schema->align)
+		before = schema->align(now, before);
+	if (schema->flags & TABLE_FOLDS) {
 		for_each_row(row, now)
 			account(&sub, row, 1);
 		for_each_row(row, before)
 			account(&sub, row, -1);
 	}
-	table_index(before, spec->keys, &index);
+	table_index(before, sub.keys, &index);
 	for_each_row(row, now) {
-		const struct row *old = map_get(&index, row_key(row, spec->keys));
+		const struct row *old = map_get(&index, row_key(row, sub.keys));
 
 		if (old)
 			subtract_row(&sub, row, old);
 	}
-	if (spec->fold_keeps)
+	if (schema->flags & TABLE_FOLDS)
 		undo_folds(&sub, now);
-	if (spec->flags & TABLE_DROP_IDLE)
+	if (schema->flags & TABLE_DROP_IDLE)
 		table_keep(now, has_moved, &sub);
 	map_free(&sub.folds);
 	map_free(&index);
@@ -258,9 +220,34 @@ static void subtract_status(struct table *now, const struct table *before)
 	map_free(&index);
 }
 
-static bool is_after(const struct row *row, const void *start)
+struct period {
+	const char *time_column;
+	uint64_t start;
+};
+
+static bool is_in_period(const struct row *row, const void *context)
 {
-	return cell_u64(row, "TIME_NS") >= *(const uint64_t *)start;
+	const struct period *period = context;
+
+	return cell_u64(row, period->time_column) >= period->start;
+}
+
+static void subtract_table(struct table *table, const struct snapshot *before)
+{
+	const struct schema *schema = table->schema;
+	struct period period = {
+		.time_column = schema_columns(schema, COLUMN_TIME),
+		.start = snapshot_u64(before, "host", "monotonic_ns"),
+	};
+
+	if (*period.time_column)
+		table_keep_bound(table, is_in_period, &period);
+	if (!*schema_columns(schema, COLUMN_GROWS))
+		return;
+	if (snapshot_has(before, table->name))
+		subtract_counts(table, snapshot_table(before, table->name));
+	else if (!(schema->flags & TABLE_ON_DEMAND))
+		table->nr_rows = 0;	/* or all of its counts would pass for new */
 }
 
 static int check_comparable(const struct snapshot *now,
@@ -294,22 +281,15 @@ int snapshot_subtract(struct snapshot *now, const struct snapshot *before,
 
 	if (check_comparable(now, before, error))
 		return -1;
-	for (struct table *table = now->tables; table; table = table->next) {
-		const struct table_spec *spec = table_spec_of(table->name);
-
-		if (!spec || !spec->counters)
-			continue;
-		/* With no starting point, all of it would pass for new. */
-		if (!snapshot_has(before, table->name))
-			table->nr_rows = 0;
-		subtract_table(table, snapshot_table(before, table->name), spec);
-	}
+	for (struct table *table = now->tables; table; table = table->next)
+		if (table->schema)
+			subtract_table(table, before);
 	forget_old_counts(now, before);
 	subtract_status(snapshot_table(now, "status"),
 			snapshot_table(before, "status"));
-	histogram_summarise(now);
-	table_keep(snapshot_table(now, "packets"), is_after, &start);
-	timeline_keep(snapshot_table(now, "timeline"), is_after, &start);
+	for_each_schema(schema)
+		if (schema->recompute)
+			schema->recompute(now);
 	snapshot_set(now, "host", "interval_ns", strf("%" PRIu64, end - start));
 	now->is_difference = true;
 	return 0;

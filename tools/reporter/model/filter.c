@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* --dev and --netns. */
+#include "model/flows.h"
 #include "model/netns.h"
 #include "output/text.h"
 
@@ -11,12 +11,28 @@ static bool netns_matches(const struct row *row, const struct filter *filter)
 	       !(filter->live_netns && cell_is(row, "GONE", "netns"));
 }
 
-static bool matches(const struct row *row, const void *context)
+bool filter_matches_place(const struct filter *filter, const struct row *row)
 {
-	const struct filter *filter = context;
-
 	return netns_matches(row, filter) &&
 	       (!filter->dev || cell_is(row, "DEV", filter->dev));
+}
+
+bool filter_has_traffic(const struct filter *filter)
+{
+	return filter->traffic.family || filter->traffic.has_port;
+}
+
+bool filter_matches_traffic(const struct filter *filter,
+			    const struct snapshot *snapshot,
+			    const struct row *row)
+{
+	const struct traffic *traffic = &filter->traffic;
+	const struct row *details = flow_details(snapshot, row);
+
+	return (traffic_has_address(traffic, row) ||
+		traffic_has_address(traffic, details)) &&
+	       (traffic_has_port(traffic, row) ||
+		traffic_has_port(traffic, details));
 }
 
 /* The distinct known cells of a column, in every table that has it. */
@@ -45,7 +61,7 @@ static struct table *values_of(const struct snapshot *snapshot,
 	return values;
 }
 
-/* A name is taken both as it is and as a report shows it. */
+/* The user may type a name as it really is, or escaped as a report shows it. */
 static struct row *find_name(const struct table *table, const char *typed)
 {
 	return table_find(table, "NAME", text_escape(typed)) ?:
@@ -83,7 +99,7 @@ int filter_resolve(struct filter *filter, const struct snapshot *snapshot,
 	const struct row *row;
 	struct table *devices;
 
-	*filter = (struct filter){};
+	*filter = (struct filter){ .traffic = filter->traffic };
 	if (netns && resolve_netns(filter, snapshot, netns, error))
 		return -1;
 	if (!dev)
@@ -98,25 +114,7 @@ int filter_resolve(struct filter *filter, const struct snapshot *snapshot,
 	return 0;
 }
 
-static bool has_listed_chain(const struct row *row, const void *chains)
-{
-	return map_get(chains, cell(row, "CHAIN"));
-}
-
-void timeline_keep(struct table *timeline,
-		   bool (*wanted)(const struct row *row, const void *context),
-		   const void *context)
-{
-	struct map chains = {};
-
-	for_each_row(row, timeline)
-		if (wanted(row, context))
-			*map_slot(&chains, cell(row, "CHAIN")) = row;
-	table_keep(timeline, has_listed_chain, &chains);
-	map_free(&chains);
-}
-
-/* Drops that may belong to what was asked for, for all that we know. */
+/* Counts the drops whose place is unknown, and so may be the one asked for. */
 static uint64_t count_unplaced(const struct table *drops,
 			       const struct filter *filter)
 {
@@ -125,7 +123,8 @@ static uint64_t count_unplaced(const struct table *drops,
 	for_each_row(row, drops) {
 		const char *dev = cell(row, "DEV");
 
-		if (cell_is(row, "CLASS", "noise") || matches(row, filter))
+		if (cell_is(row, "CLASS", "noise") ||
+		    filter_matches_place(filter, row))
 			continue;
 		if ((netns_matches(row, filter) ||
 		     !is_known(cell(row, "NETNS"))) &&
@@ -135,28 +134,60 @@ static uint64_t count_unplaced(const struct table *drops,
 	return count;
 }
 
+static bool is_in_place(const struct row *row, const void *filter)
+{
+	return filter_matches_place(filter, row);
+}
+
+static void keep_place(struct table *table, const struct filter *filter)
+{
+	struct filter part = *filter;
+
+	if (table->schema->flags & TABLE_ANY_DEV ||
+	    !schema_column(table->schema, "DEV"))
+		part.dev = NULL;
+	if (table->schema->flags & TABLE_ANY_NETNS ||
+	    !schema_column(table->schema, "NETNS"))
+		part.netns = NULL;
+	table_keep_bound(table, is_in_place, &part);
+}
+
 static bool has_listed_id(const struct row *row, const void *ids)
 {
 	return map_get(ids, cell(row, "ID"));
 }
 
-/* These tables name no device, and follow the drop rows that are left. */
-static void follow_drops(struct snapshot *snapshot)
+static void keep_details(struct table *table, const struct table *parent)
 {
-	struct table *totals = snapshot_table(snapshot, "totals");
-	struct table *drops = snapshot_table(snapshot, "drops"), *sums;
 	struct map ids = {};
 
-	table_index(drops, "ID", &ids);
-	table_keep(snapshot_table(snapshot, "stacks"), has_listed_id, &ids);
-	table_keep(snapshot_table(snapshot, "packets"), has_listed_id, &ids);
+	table_index(parent, "ID", &ids);
+	table_keep(table, has_listed_id, &ids);
 	map_free(&ids);
-	if (!totals->nr_columns)
-		return;
-	sums = table_group(drops, "CLASS REASON", "COUNT PACKETS BYTES");
-	totals->nr_rows = 0;
+}
+
+static void add_up_again(struct table *table, const struct table *parts)
+{
+	struct table *sums = table_group(parts,
+					 schema_columns(table->schema, COLUMN_KEY),
+					 schema_columns(table->schema, COLUMN_GROWS));
+
+	table->nr_rows = 0;
 	for_each_row(sum, sums)
-		table_add_copy(totals, sum);
+		table_add_copy(table, sum);
+}
+
+/* Brings the tables that depend on another in line with what is left of it. */
+static void follow_parents(struct snapshot *snapshot)
+{
+	for (struct table *table = snapshot->tables; table; table = table->next) {
+		const struct schema *schema = table->schema;
+
+		if (schema && schema->detail_of)
+			keep_details(table, snapshot_table(snapshot, schema->detail_of));
+		if (schema && schema->sum_of)
+			add_up_again(table, snapshot_table(snapshot, schema->sum_of));
+	}
 }
 
 static const char *describe(const struct snapshot *snapshot,
@@ -172,10 +203,11 @@ static const char *describe(const struct snapshot *snapshot,
 			     strf("in %s", netns);
 }
 
-void snapshot_filter(struct snapshot *snapshot, const struct filter *filter)
+void snapshot_note_filter(struct snapshot *snapshot, const struct filter *filter)
 {
 	uint64_t left_out;
 
+	snapshot->filter = *filter;
 	if (!filter->dev && !filter->netns)
 		return;
 	left_out = add_u64(snapshot_u64(snapshot, "host", "left_out"),
@@ -183,19 +215,15 @@ void snapshot_filter(struct snapshot *snapshot, const struct filter *filter)
 					  filter));
 	snapshot_set(snapshot, "host", "filter", describe(snapshot, filter));
 	snapshot_set(snapshot, "host", "left_out", strf("%" PRIu64, left_out));
-	for (struct table *table = snapshot->tables; table; table = table->next) {
-		const struct table_spec *spec = table_spec_of(table->name);
-		struct filter part = *filter;
+}
 
-		if (!spec)
-			continue;
-		if (spec->flags & TABLE_ANY_DEV || table_column(table, "DEV") < 0)
-			part.dev = NULL;
-		if (spec->flags & TABLE_ANY_NETNS ||
-		    table_column(table, "NETNS") < 0)
-			part.netns = NULL;
-		table_keep(table, matches, &part);
-	}
-	timeline_keep(snapshot_table(snapshot, "timeline"), matches, filter);
-	follow_drops(snapshot);
+void snapshot_filter(struct snapshot *snapshot, const struct filter *filter)
+{
+	snapshot_note_filter(snapshot, filter);
+	if (!filter->dev && !filter->netns)
+		return;
+	for (struct table *table = snapshot->tables; table; table = table->next)
+		if (table->schema && !table->schema->detail_of)
+			keep_place(table, filter);
+	follow_parents(snapshot);
 }

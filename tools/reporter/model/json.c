@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
-#include "model/columns.h"
 #include "model/json.h"
 #include "model/netns.h"
 
@@ -24,18 +23,15 @@ void json_cells(const struct snapshot *snapshot, const struct row *row,
 {
 	for (size_t i = 0; i < row->table->nr_columns; i++) {
 		const char *column = row->table->columns[i];
-		enum column_type type = column_type(column);
+		const struct column *type = row->table->types[i];
 		char key[32] = "";
 
 		for (size_t j = 0; column[j] && j < sizeof(key) - 1; j++)
 			key[j] = tolower((unsigned char)column[j]);
-		if (has_word(strings, column))
-			type = COLUMN_TEXT;
-		else if (has_word(numbers, column))
-			type = COLUMN_NUMBER;
-		if (type == COLUMN_NUMBER || type == COLUMN_COUNT)
+		if (has_word(numbers, column) ||
+		    (column_is_numeric(type) && !has_word(strings, column)))
 			json_number(key, row->cells[i]);
-		else if (type == COLUMN_TEXT)
+		else if (type || has_word(strings, column))
 			json_text(key, row->cells[i]);
 		if (streq(column, "NETNS"))
 			json_netns_name(snapshot, row);

@@ -8,14 +8,14 @@
 
 /*
  * A row's cells as members of the open object, under their columns' names in
- * lower case. NETNS brings netns_name with it. A column that this release does
- * not know is left out, unless it is in @numbers or @strings (or NULL).
+ * lower case. NETNS brings netns_name with it. A column that is not in the
+ * schema is left out, unless it is in @numbers or @strings (or NULL).
  */
 void json_cells(const struct snapshot *snapshot, const struct row *row,
 		const char *numbers, const char *strings);
 /* netns, netns_name and dev, from a row that may be NULL. */
 void json_place(const struct snapshot *snapshot, const struct row *row);
-/* An array with such an object for each row of one of the module's tables. */
+/* An array with such an object for each row of a table that has a schema. */
 void json_table(const char *key, const struct snapshot *snapshot,
 		const struct table *table);
 

@@ -3,13 +3,7 @@
 
 const struct row *netns_find(const struct snapshot *snapshot, const char *inode)
 {
-	/* A cache, which leaves the snapshot's content as it is. */
-	struct map *names = (struct map *)&snapshot->names;
-
-	if (!names->used)
-		table_index(snapshot_table(snapshot, "namespaces"), "NETNS",
-			    names);
-	return map_get(names, inode);
+	return snapshot_find(snapshot, "namespaces", "NETNS", inode);
 }
 
 const char *netns_name(const struct snapshot *snapshot, const char *inode)

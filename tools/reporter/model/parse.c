@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "model/columns.h"
 #include "model/parse.h"
 
 static bool is_blank(char c)
@@ -85,11 +84,13 @@ static const char *make_cell(struct arena *arena, const char *start,
 static int check_header(const struct table *table, size_t line,
 			struct error *error)
 {
-	const char *required = required_columns(table->name), *column;
+	const char *required = NULL, *column;
 
 	if (!table->nr_columns || table->nr_columns > TABLE_MAX_COLUMNS)
 		return fail(error, "line %zu: %zu columns, and the range is 1 to %d",
 			    line, table->nr_columns, TABLE_MAX_COLUMNS);
+	if (table->schema)
+		required = schema_columns(table->schema, COLUMN_REQUIRED);
 	while ((column = next_word(&required)))
 		if (table_column(table, column) < 0)
 			return fail(error, "line %zu: the header of %s lacks the column %s",
@@ -114,22 +115,22 @@ struct table *parse_header(struct snapshot *snapshot, const char *name,
 			*at = '?';
 	}
 	table = snapshot_add(snapshot, name, header);
-	if (check_header(table, lines->number, error))
-		return NULL;
-	if (required_columns(name))
-		for (size_t i = 0; i < table->nr_columns; i++)
-			table->types[i] = column_type(table->columns[i]);
-	return table;
+	return check_header(table, lines->number, error) ? NULL : table;
 }
 
-static bool fits_column(const char *text, enum column_type type)
+/*
+ * A damaged count of the module's would pass for 0, so it is refused. Evidence
+ * is optional, and a cell of it that is no number simply proves nothing.
+ */
+static bool fits_column(const struct row *row, size_t i)
 {
+	const struct column *column = row->table->types[i];
 	uint64_t value;
 
-	if (type != COLUMN_NUMBER && type != COLUMN_COUNT)
+	if (!column_is_numeric(column) || row->table->schema->origin == ORIGIN_HOST)
 		return true;
-	return parse_u64(text, &value) ||
-	       (type == COLUMN_NUMBER && !is_known(text));
+	return parse_u64(row->cells[i], &value) ||
+	       (column->type != COLUMN_COUNT && !is_known(row->cells[i]));
 }
 
 int parse_row(struct table *table, const struct lines *lines,
@@ -147,7 +148,7 @@ int parse_row(struct table *table, const struct lines *lines,
 				    lines->number, table->name, i,
 				    table->nr_columns);
 		row->cells[i] = make_cell(table->arena, at, stop);
-		if (!fits_column(row->cells[i], table->types[i]))
+		if (!fits_column(row, i))
 			return fail(error,
 				    "line %zu: %s is \"%.40s\", which is not a number below 2^64",
 				    lines->number, table->columns[i],

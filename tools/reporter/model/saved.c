@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "model/columns.h"
 #include "model/file.h"
 #include "model/parse.h"
 #include "model/saved.h"
@@ -205,7 +204,7 @@ static int parse_section(struct snapshot *snapshot, struct lines *lines,
 	if (snapshot_has(snapshot, name))
 		return fail(error, "line %zu: a second [%s]", first, name);
 	/* A section from a later release is skipped unread. */
-	if (!required_columns(name) && !table_spec_of(name))
+	if (!schema_find(name))
 		return parse_body(snapshot, NULL, lines, &crc, error);
 	if (parse_body(snapshot, name, lines, &crc, error))
 		return -1;
@@ -220,7 +219,6 @@ static int parse_end(struct snapshot *snapshot, struct lines *lines,
 		     size_t sections, struct error *error)
 {
 	const char *rest = current_line(lines) + strlen(END);
-	const char *needed = "host status drops", *name;
 	const char *count = next_word(&rest) ?: "";
 	uint64_t written;
 
@@ -231,10 +229,11 @@ static int parse_end(struct snapshot *snapshot, struct lines *lines,
 	if (sections < written)
 		return fail(error, "line %zu: the file is damaged: it has %zu of its %s sections",
 			    lines->number, sections, count);
-	while ((name = next_word(&needed)))
-		if (!snapshot_has(snapshot, name))
+	for_each_schema(schema)
+		if (schema->flags & TABLE_REQUIRED &&
+		    !snapshot_has(snapshot, schema->name))
 			return fail(error, "line %zu: the file is damaged: it has no [%s]",
-				    lines->number, name);
+				    lines->number, schema->name);
 	if (lines_next(lines, error))
 		return fail(error, "line %zu: text after the end", lines->number);
 	return 0;

@@ -4,57 +4,13 @@
 #include "model/snapshot.h"
 #include "output/text.h"
 
-#define PLACE "DEVID NETNS"
-
-static const struct table_spec module_tables[] = {
-	{ "drops", "ID", "COUNT PACKETS BYTES", TABLE_DROP_IDLE,
-	  "CLASS REASON" },
-	{ "totals", "CLASS REASON", "COUNT PACKETS BYTES", TABLE_DROP_IDLE },
-	{ "flows", "ID VLAN L4PROTO SRC SPORT DST DPORT ICMP",
-	  "ESTIMATE SAMPLES", TABLE_DROP_IDLE },
-	{ "stacks", "ID STACK", "ESTIMATE SAMPLES", TABLE_DROP_IDLE },
-	{ "latency" },	/* a difference computes it from the histograms */
-	{ "histograms", "STAGE FROM_NS " PLACE, "ESTIMATE SAMPLES SUM_NS",
-	  TABLE_DROP_IDLE, "STAGE FROM_NS" },
-	{ "napi", PLACE, "POLLS WORK EXHAUSTED", TABLE_DROP_IDLE, "" },
-	{ "iomem", "EVENT DEPTH START END NAME", "ESTIMATE SAMPLES BYTES",
-	  TABLE_DROP_IDLE },
-	{ "numa", "EVENT NODE ZONE " PLACE, "ESTIMATE SAMPLES REMOTE",
-	  TABLE_DROP_IDLE, "EVENT NODE ZONE" },
-	{}
+struct table_index {
+	const struct table *table;
+	const char *columns;
+	size_t nr_rows;		/* of the table, when @rows was filled */
+	struct map rows;
+	struct table_index *next;
 };
-
-#define TABLE_ANYWHERE	(TABLE_ANY_NETNS | TABLE_ANY_DEV)
-
-/* A diagnosis looks beyond the device, and the namespace, that it is about. */
-static const struct table_spec host_tables[] = {
-	{ "links", "NETNS IFINDEX", NULL, TABLE_ANYWHERE },
-	{ "qdiscs", "NETNS IFINDEX HANDLE PARENT KIND", "DROPS", TABLE_ANY_DEV },
-	{ "counters", "NETNS IFINDEX KEY", "VALUE",
-	  TABLE_ANYWHERE | TABLE_DROP_IDLE },
-	{ "settings", "NETNS KEY", NULL, TABLE_ANYWHERE },
-	{ "sockets", "NETNS PROTO COOKIE", "DROPS", TABLE_ANY_DEV },
-	{ "routes", "NETNS ADDR", NULL, TABLE_ANY_DEV },
-	{ "chains", "NETNS FAMILY TABLE CHAIN", NULL, TABLE_ANY_DEV },
-	/* Each namespace and device. What a filter leaves here is examined. */
-	{ "places", "NETNS IFINDEX" },
-	{ "unread", "NETNS WHAT", NULL, TABLE_ANYWHERE },
-	{}
-};
-
-static const struct table_spec *find_spec(const struct table_spec *spec,
-					  const char *name)
-{
-	for (; spec->name; spec++)
-		if (streq(spec->name, name))
-			return spec;
-	return NULL;
-}
-
-const struct table_spec *table_spec_of(const char *name)
-{
-	return find_spec(module_tables, name) ?: find_spec(host_tables, name);
-}
 
 struct snapshot *snapshot_new(void)
 {
@@ -82,7 +38,8 @@ void snapshot_free(struct snapshot *snapshot)
 {
 	if (!snapshot)
 		return;
-	map_free(&snapshot->names);
+	for (struct table_index *index = snapshot->indexes; index; index = index->next)
+		map_free(&index->rows);
 	arena_free(&snapshot->arena);
 	free(snapshot);
 }
@@ -96,6 +53,12 @@ struct table *snapshot_add(struct snapshot *snapshot, const char *name,
 		last = &(*last)->next;
 	*last = table_new(&snapshot->arena, name, columns);
 	return *last;
+}
+
+struct table *snapshot_add_schema(struct snapshot *snapshot,
+				  const struct schema *schema)
+{
+	return snapshot_add(snapshot, schema->name, schema_columns(schema, 0));
 }
 
 static struct table *find_table(const struct snapshot *snapshot,
@@ -118,6 +81,46 @@ struct table *snapshot_table(const struct snapshot *snapshot, const char *name)
 	static struct table absent = { .name = "", .arena = &scratch };
 
 	return find_table(snapshot, name) ?: &absent;
+}
+
+/* Returns NULL if there is no such table. */
+static struct table_index *index_of(struct snapshot *snapshot, const char *table,
+				    const char *columns)
+{
+	struct table_index *index;
+
+	for (index = snapshot->indexes; index; index = index->next)
+		if (streq(index->table->name, table) &&
+		    streq(index->columns, columns))
+			return index;
+	if (!snapshot_has(snapshot, table))
+		return NULL;
+	index = arena_alloc(&snapshot->arena, sizeof(*index));
+	index->table = find_table(snapshot, table);
+	index->columns = arena_strndup(&snapshot->arena, columns, strlen(columns));
+	index->next = snapshot->indexes;
+	snapshot->indexes = index;
+	return index;
+}
+
+const struct row *snapshot_find(const struct snapshot *snapshot,
+				const char *table, const char *columns,
+				const char *key)
+{
+	/* An index is only a cache, and leaves the content as it is. */
+	struct table_index *index = index_of((struct snapshot *)snapshot, table,
+					     columns);
+
+	if (!index)
+		return NULL;
+	if (index->nr_rows != index->table->nr_rows) {
+		/* @key may be the result of row_key(), which indexing reuses. */
+		key = strf("%s", key);
+		map_free(&index->rows);
+		table_index(index->table, columns, &index->rows);
+		index->nr_rows = index->table->nr_rows;
+	}
+	return map_get(&index->rows, key);
 }
 
 const char *snapshot_value(const struct snapshot *snapshot, const char *table,

@@ -23,9 +23,13 @@ struct table *table_new(struct arena *arena, const char *name,
 		count++;
 	table->arena = arena;
 	table->name = keep_text(table, name);
-	table->columns = arena_alloc(arena, count * sizeof(char *));
-	while ((column = next_word(&columns)))
+	table->schema = *name ? schema_find(name) : NULL;
+	table->columns = arena_alloc(arena, count * sizeof(*table->columns));
+	table->types = arena_alloc(arena, count * sizeof(*table->types));
+	while ((column = next_word(&columns))) {
+		table->types[table->nr_columns] = schema_column(table->schema, column);
 		table->columns[table->nr_columns++] = keep_text(table, column);
+	}
 	return table;
 }
 
@@ -215,6 +219,38 @@ void table_keep(struct table *table,
 	table->nr_rows = kept;
 }
 
+struct bound_rows {
+	const char *column;
+	struct map wanted;
+};
+
+static bool is_bound_to_wanted(const struct row *row, const void *context)
+{
+	const struct bound_rows *bound = context;
+
+	return map_get(&bound->wanted, cell(row, bound->column));
+}
+
+void table_keep_bound(struct table *table,
+		      bool (*wanted)(const struct row *row, const void *context),
+		      const void *context)
+{
+	struct bound_rows bound = {};
+
+	for (size_t i = 0; i < table->nr_columns; i++)
+		if (column_has(table->types[i], COLUMN_BINDS_ROWS))
+			bound.column = table->columns[i];
+	if (!bound.column) {
+		table_keep(table, wanted, context);
+		return;
+	}
+	for_each_row(row, table)
+		if (wanted(row, context))
+			*map_slot(&bound.wanted, cell(row, bound.column)) = row;
+	table_keep(table, is_bound_to_wanted, &bound);
+	map_free(&bound.wanted);
+}
+
 struct sort_order {
 	struct {
 		int column, sign;
@@ -293,19 +329,20 @@ void table_sort(struct table *table, const char *columns)
 	free(items);
 }
 
-static void merge_cell(struct row *sum, const struct row *row,
-		       const char *column)
+static void merge_cell(struct row *sum, const struct row *row, size_t i)
 {
+	const struct column *type = sum->table->types[i];
+	const char *column = sum->table->columns[i];
 	uint64_t a = 0, b = 0;
 	bool known = parse_u64(cell(sum, column), &a);
 
 	known &= parse_u64(cell(row, column), &b);
-	if (streq(column, "MAX_NS")) {
+	if (column_has(type, COLUMN_GREATEST)) {
 		if (b > a)
 			row_set_u64(sum, column, b);
 	} else if (!known) {
 		row_set(sum, column, "-");
-	} else if (streq(column, "AGE_MS")) {
+	} else if (column_has(type, COLUMN_LEAST)) {
 		row_set_u64(sum, column, a < b ? a : b);
 	} else {
 		row_set_u64(sum, column, add_u64(a, b));
@@ -328,8 +365,14 @@ struct table *table_group(const struct table *table, const char *keys,
 			continue;
 		}
 		for (size_t i = nr_keys; i < groups->nr_columns; i++)
-			merge_cell(*slot, row, groups->columns[i]);
+			merge_cell(*slot, row, i);
 	}
 	map_free(&index);
 	return groups;
+}
+
+struct table *table_group_by_key(const struct table *table)
+{
+	return table_group(table, schema_columns(table->schema, COLUMN_KEY),
+			   schema_columns(table->schema, COLUMN_GROWS));
 }

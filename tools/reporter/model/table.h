@@ -12,15 +12,17 @@
 #define MODEL_TABLE_H
 
 #include "model/map.h"
+#include "model/schema.h"
 
 #define TABLE_MAX_COLUMNS	128
 
 struct table {
 	const char *name;
+	const struct schema *schema;	/* found by @name, or NULL */
 	const char **columns;
+	const struct column **types;	/* for each column; NULL if unknown */
 	struct row **rows;
 	size_t nr_columns, nr_rows, capacity;
-	uint8_t types[TABLE_MAX_COLUMNS];	/* what parse_row() demands */
 	struct arena *arena;	/* holds the table, its rows and its cells */
 	struct table *next;	/* in the snapshot */
 };
@@ -39,7 +41,10 @@ struct row {
 /* NULL past the last row. */
 struct row *table_row(const struct table *table, size_t i);
 
-/* A table that lives in @arena, such as &scratch. See also snapshot_add(). */
+/*
+ * Makes a table that lives in @arena, such as &scratch. If a schema has that
+ * name, the columns take their types from it. See also snapshot_add().
+ */
 struct table *table_new(struct arena *arena, const char *name,
 			const char *columns);
 /* The column's position, or -1. */
@@ -81,14 +86,20 @@ const char *table_list(struct table *table, const char *column);
 void table_keep(struct table *table,
 		bool (*keep)(const struct row *row, const void *context),
 		const void *context);
-/* Stable. Numbers sort by value, and "-COUNT" is descending. */
+/* Keeps all the rows that COLUMN_BINDS_ROWS ties to a row that is @wanted. */
+void table_keep_bound(struct table *table,
+		      bool (*wanted)(const struct row *row, const void *context),
+		      const void *context);
+/* The sort is stable. Numbers sort by value, and "-COUNT" is descending. */
 void table_sort(struct table *table, const char *columns);
 /*
- * A scratch table with a row for each distinct @keys, in order of appearance.
- * @sums are added up, except that AGE_MS takes the least and MAX_NS the
- * greatest. A sum with an unknown part is unknown.
+ * Returns a scratch table with a row for each distinct @keys, in order of
+ * appearance. @sums are added up, unless the schema says COLUMN_LEAST or
+ * COLUMN_GREATEST. A sum with an unknown part is unknown.
  */
 struct table *table_group(const struct table *table, const char *keys,
 			  const char *sums);
+/* The same, by the schema's key and with the columns that grow. */
+struct table *table_group_by_key(const struct table *table);
 
 #endif

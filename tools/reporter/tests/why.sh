@@ -259,7 +259,7 @@ missing() {
 	for word in $1; do grep -qwF -- "$word" "${@:2}" || echo "$word"; done
 }
 want "columns exist" "$(missing "$(grep -oP '(?<![\w.])(?!n\.)[a-z]+\.\K[A-Z][A-Z0-9_]+\b' \
-	<<<"$knowledge" | sort -u)" "$WHY"/{../host/visit,evidence}.c "$SAMPLE")" ""
+	<<<"$knowledge" | sort -u)" "$WHY"/{../model/tables/*,evidence}.c "$SAMPLE")" ""
 want "settings are gathered" "$(missing "$(grep -oP '([{=<>]|^(when|\t).* )(net|now)\.\K[\w.]+' \
 	<<<"$knowledge" | grep -v '\.$' | tr . / | sort -u)" "$WHY/../host/counters.c")" ""
 # shellcheck disable=SC2016 # the backquotes are the manual's

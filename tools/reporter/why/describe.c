@@ -74,7 +74,7 @@ static void merge_flow(struct row *into, const struct row *flow)
 
 static struct table *group_flows(const struct row_list *flows, const char *keys)
 {
-	struct table *groups = table_new(&scratch, "", FLOW_COLUMNS " ESTIMATE");
+	struct table *groups = table_new(&scratch, "flows", FLOW_COLUMNS " ESTIMATE");
 	struct map index = {};
 
 	for_each_in_list(item, flows) {
