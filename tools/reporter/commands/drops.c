@@ -53,7 +53,7 @@ static struct table *rows_to_show(struct table *drops,
 	return options->by ? group_rows(drops, options->by, SUMS) : drops;
 }
 
-/* Without -v, what says least gives way to keep the lines short. */
+/* Without -v, lines that are too long lose the module's name and then the age. */
 static const char *columns_to_show(const struct snapshot *snapshot,
 				   struct table *rows,
 				   const struct options *options)
@@ -109,7 +109,7 @@ static void print_drops(struct snapshot *snapshot, const struct options *options
 	}
 	classes = table_group(drops, "CLASS", "COUNT");
 	drops = rows_to_show(drops, options);
-	/* Before the sort, while the rows are still in the order of memory. */
+	/* Measuring is faster before the sort, with the rows in memory order. */
 	columns = columns_to_show(snapshot, drops, options);
 	rank_rows(drops, "-COUNT");
 	print_rows(stdout, snapshot, drops, columns);

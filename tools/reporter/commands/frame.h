@@ -11,10 +11,10 @@
 #define LATENCY_LOSSES \
 	"latency_rows tracker_full tracker_expired tracker_unmatched segmented deferred_free nmi"
 
-/* Of status' causes, those in @causes (NULL: all) that lost anything. */
+/* Prints what the module could not record, for @causes, or for all if NULL. */
 void print_losses(FILE *out, const struct snapshot *snapshot,
 		  const char *causes, bool even_if_none);
-/* Each says so if a parameter is keeping something out of the report. */
+/* Each prints a note if its parameter keeps something out of the report. */
 void print_match_note(FILE *out, const struct snapshot *snapshot);
 void print_latency_note(const struct snapshot *snapshot);
 

@@ -83,7 +83,10 @@ static void print_row_bars(const struct snapshot *snapshot,
 	map_free(&index);
 }
 
-/* Stages in a packet's order, any from a later release last; slowest first. */
+/*
+ * Sorts the stages in the order in which a packet meets them, with any from a
+ * later release at the end. Within a stage, the slowest device comes first.
+ */
 static struct table *rows_to_show(struct snapshot *snapshot)
 {
 	struct table *latency = snapshot_table(snapshot, "latency");

@@ -6,7 +6,7 @@
 
 /* Deeper ranges are drawn at this depth. /proc/iomem itself stops at 8. */
 #define MAX_DEPTH		32
-/* Fewer buffers than this say nothing about a device. */
+/* With fewer samples than this, a device is not called mostly remote. */
 #define MIN_REMOTE_SAMPLES	10
 
 /*

@@ -146,7 +146,7 @@ static struct table *device_series(struct exporter *to, const char *table,
 	return series;
 }
 
-/* A process may change its name or give way to another at every scrape. */
+/* A process's name could change at every scrape, so the label is the inode. */
 static const char *netns_label(const struct exporter *to, const struct row *row)
 {
 	if (cell_is(row_netns(to->snapshot, row), "KIND", "process"))
@@ -154,7 +154,7 @@ static const char *netns_label(const struct exporter *to, const struct row *row)
 	return row_netns_name(to->snapshot, row);
 }
 
-/* With devid, a new device of the same name is a new series, not a fall. */
+/* With devid, a new device of an old name starts a series of its own. */
 #define DEVICE_LABELS(to, row) \
 	"netns", netns_label(to, row), "dev", cell(row, "DEV"), \
 	"devid", cell(row, "DEVID")
@@ -163,7 +163,7 @@ static void export_devices(struct exporter *to)
 {
 	struct table *series;
 
-	/* The rows of an unloaded module fold too, and must take no others. */
+	/* An unloaded module's rows may fold, so MODULE keeps them in their own series. */
 	series = device_series(to, "drops", "CLASS REASON MODULE", "COUNT AGE_MS",
 			       "AGE_MS -COUNT");
 	family(to, "device_drops_total", "counter",

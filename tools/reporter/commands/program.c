@@ -11,9 +11,9 @@ static int spawn_error, status;
 static const char *name;
 
 /*
- * Ctrl-C has reached the program already; a signal from kill has not. This
- * stays in place for the report, since a signal may come twice, as it does from
- * timeout. The third ends a program that ignores them, or else ends us.
+ * The terminal sends Ctrl-C to the program too, so only a signal from kill is
+ * passed on. The handler stays while we print the report, because timeout sends
+ * its signal twice. A third signal kills the program or, if that has ended, us.
  */
 static void pass_on(int number, siginfo_t *info, void *context)
 {

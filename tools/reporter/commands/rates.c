@@ -60,7 +60,7 @@ static bool is_searched_for(const struct row *row, const void *context)
 	return false;
 }
 
-/* COUNT is of the interval. A row that is quiet now stays, with its TOTAL. */
+/* COUNT covers the interval. A row that was quiet in it stays, for its TOTAL. */
 static struct table *drop_rows(const struct rates_view *view)
 {
 	struct table *recent = snapshot_table(view->change, "drops");

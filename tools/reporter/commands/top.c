@@ -17,7 +17,7 @@
 #define KEY_DELETE	0x7f
 #define LOSSES		"drop_rows ethertypes devices symbols " LATENCY_LOSSES
 
-/* What lasts from frame to frame, which scratch does not. */
+/* Scratch is freed after each frame, so what must last longer is kept here. */
 struct top {
 	const struct options *options;
 	struct filter filter;

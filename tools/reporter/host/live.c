@@ -26,7 +26,10 @@ static const char *module_directory(void)
 	return chosen && *chosen ? chosen : NULL;
 }
 
-/* debugfs gives a user EACCES whether or not we are loaded, so ask sysfs. */
+/*
+ * Says why a file of the module could not be read. debugfs refuses an ordinary
+ * user whether or not the module is loaded, so sysfs has to tell which it is.
+ */
 static int explain(const char *path, int cause, struct error *error)
 {
 	const char *cmdline = file_read_value("/proc/cmdline") ?: "";

@@ -95,7 +95,7 @@ static const char *container_of_cgroup(const char *cgroup)
 	for (at = cgroup; *at; at++) {
 		size_t digits = strspn(at, "0123456789abcdef");
 
-		/* The last id of the first path that has one is innermost. */
+		/* Containers nest, so take the last id of the first line with one. */
 		if (digits == CONTAINER_ID_DIGITS)
 			id = at;
 		at += digits;
@@ -149,7 +149,7 @@ static void visit_processes(struct discovery *found)
 	closedir(proc);
 }
 
-/* The first name that a namespace is given stays, so order is preference. */
+/* A namespace keeps the first name that it gets, so the best source is first. */
 void netns_discover(struct snapshot *snapshot)
 {
 	struct discovery found = {

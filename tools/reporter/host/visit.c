@@ -94,7 +94,7 @@ static unsigned int needs_of_drop(const struct row *drop)
 		needs |= NEED_UDP;
 	if (strstr(location, "tcp"))
 		needs |= NEED_LISTENERS;
-	/* To list one namespace's connections, the kernel walks them all. */
+	/* Listing connections is costly: the kernel walks those of all namespaces. */
 	if (strstr(location, "tcp") &&
 	    matches("SOCKET_*|PROTO_MEM|TCP_*WINDOW|TCP_OFO_*",
 		    cell(drop, "REASON")))
@@ -149,7 +149,7 @@ static void visit_current(struct snapshot *snapshot, const struct clues *clues,
 	run_readers(&visit, false);
 }
 
-/* Returns 0 or an errno. Staying where we are takes no privilege. */
+/* Returns 0 or an errno. setns() needs privilege, so it is skipped if it can be. */
 static int enter(const struct row *netns)
 {
 	struct stat here;
@@ -204,7 +204,7 @@ static void go_home(int home)
 	if (!stat("/proc/self/ns/net", &here) && !fstat(home, &there) &&
 	    here.st_ino == there.st_ino)
 		return;
-	/* A PROGRAM must not run in a stranger's namespace. */
+	/* The user's program would otherwise run in the wrong namespace. */
 	if (setns(home, CLONE_NEWNET))
 		die(EXIT_TROUBLE, "cannot return to our network namespace: %s",
 		    strerror(errno));

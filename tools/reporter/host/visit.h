@@ -36,7 +36,7 @@ struct visit {
 /* Adds the host's evidence to a live snapshot that has its other tables. */
 void gather_evidence(struct snapshot *snapshot);
 
-/* A new row of that table, with its NETNS. */
+/* Adds a row to that table, with the visit's namespace as its NETNS. */
 struct row *visit_add(struct visit *visit, const char *table);
 /* The row of "links", or NULL. */
 struct row *visit_link(struct visit *visit, unsigned int ifindex);

@@ -12,12 +12,12 @@
 #define FILE_MAX_BYTES	((size_t)FILE_MAX_MIB << 20)
 
 /*
- * The rest of @fd and a NUL, for free(). On failure NULL and errno, which is
- * EFBIG past FILE_MAX_BYTES.
+ * Each returns the whole content with a NUL after it, which the caller frees.
+ * On failure it returns NULL and sets errno, to EFBIG past FILE_MAX_BYTES.
  */
 char *file_read_fd(int fd, size_t *len);
 char *file_read(const char *path, size_t *len);
-/* A file of /proc or /sys as scratch, less its last newline; NULL and errno. */
+/* The same for a file of /proc or /sys, as scratch and without its newline. */
 char *file_read_value(const char *path);
 
 /*

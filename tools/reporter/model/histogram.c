@@ -25,7 +25,7 @@ size_t histogram_buckets(const struct table *histograms,
 	return end - first;
 }
 
-/* The middle of the bucket that holds it, but never past the longest seen. */
+/* A percentile is the middle of its bucket, or the longest wait if that is less. */
 static uint64_t percentile(struct row **buckets, size_t count, uint64_t total,
 			   unsigned int rank)
 {

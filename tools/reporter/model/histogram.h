@@ -12,9 +12,9 @@
 /* What a row of "latency" shares with its buckets. */
 #define HISTOGRAM_KEY "STAGE DEVID NETNS DEV"
 
-/* Sorts @histograms, and fills @index from a key to the first of its run. */
+/* Sorts @histograms, and makes @index map each key to its lowest bucket. */
 void histogram_index(struct table *histograms, struct map *index);
-/* The buckets of a row of "latency", rising, and how many; perhaps none. */
+/* Points @buckets at those of a row of "latency", and returns their number. */
 size_t histogram_buckets(const struct table *histograms,
 			 const struct map *index, const struct row *latency,
 			 struct row ***buckets);

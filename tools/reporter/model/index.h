@@ -14,9 +14,9 @@ struct row_list {
 #define for_each_in_list(item, first) \
 	for (const struct row_list *item = (first); item; item = item->next)
 
-/* A list with @row in front of @rest. */
+/* Returns a new list, with @row in front of @rest. */
 struct row_list *row_list_add(const struct row_list *rest, const struct row *row);
-/* Fills @index from row_key() to a list in the table's order. */
+/* Makes @index map each row_key() to the list of its rows, in their order. */
 void index_all(const struct table *table, const char *columns,
 	       struct map *index);
 

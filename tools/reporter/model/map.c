@@ -9,7 +9,10 @@ struct map_entry {
 	uint64_t hash;
 };
 
-/* FNV-1a, seeded by where the program was loaded: others choose the names. */
+/*
+ * This is FNV-1a. Others choose the names, and could choose ones that collide,
+ * so the program's random load address seeds it.
+ */
 static uint64_t hash_text(const char *text)
 {
 	uint64_t hash = 0xcbf29ce484222325 ^ (uintptr_t)&scratch;

@@ -12,7 +12,10 @@ struct map {
 };
 
 void *map_get(const struct map *map, const char *key);
-/* Where @key's value is kept, NULL at first. Valid until the next call. */
+/*
+ * Returns where @key's value is kept, and adds the key with the value NULL if
+ * it is new. The pointer is valid until the next call.
+ */
 void **map_slot(struct map *map, const char *key);
 void map_free(struct map *map);
 

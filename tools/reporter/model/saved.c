@@ -36,7 +36,7 @@ static uint32_t crc_words(uint32_t crc, const char *text, size_t len)
 	return ~crc;
 }
 
-/* Only a section's title starts with a bracket. */
+/* Escapes a row's leading bracket, so that only a title starts with one. */
 static const char *first_cell(const char *text)
 {
 	return *text == '[' ? strf("\\x5b%s", text + 1) : text;
@@ -139,7 +139,7 @@ static int parse_magic(struct lines *lines, struct error *error)
 	return 0;
 }
 
-/* Moves on by a line. Every line but the last is followed by another. */
+/* Moves to the next line, which must exist: a file ends with its END line. */
 static int advance(struct lines *lines, struct error *error)
 {
 	int more = lines_next(lines, error);
@@ -150,7 +150,7 @@ static int advance(struct lines *lines, struct error *error)
 	return more < 0 ? -1 : 0;
 }
 
-/* Mail programs put in such things as no-break spaces, which look right. */
+/* A mail program may insert no-break spaces, which the user cannot see. */
 static int add_hint(const struct lines *lines, struct error *error)
 {
 	for (size_t i = 0; i < lines->len; i++)
@@ -173,7 +173,7 @@ static int parse_body(struct snapshot *snapshot, const char *name,
 			return table || !name ? 0 :
 			       fail(error, "line %zu: [%s] has no header",
 				    lines->number, name);
-		/* Half of a last line is a cut, whatever else is wrong. */
+		/* If no line follows, report the cut and not the broken row. */
 		if (advance(&rest, error))
 			break;
 		if (!name)

@@ -7,7 +7,7 @@
 
 #include "model/snapshot.h"
 
-/* NULL and @error for bad input, which never exits. */
+/* For bad input this returns NULL and fills @error. It never exits. */
 struct snapshot *saved_parse(const char *text, size_t len, struct error *error);
 /* "-" is stdin. */
 struct snapshot *saved_load(const char *path, struct error *error);

@@ -261,7 +261,7 @@ struct sort_order {
 struct sort_item {
 	struct row *row;
 	size_t place;
-	uint64_t first;	/* the first key's number, which settles most; else 0 */
+	uint64_t first;	/* the first key as a number, or 0; a quick test */
 };
 
 static size_t digits_of(const char *text)

@@ -62,15 +62,15 @@ bool cell_is(const struct row *row, const char *column, const char *value);
 /* Neither "-" nor "*". */
 bool is_known(const char *text);
 
-/* The setters copy. This one takes text that is a cell already. */
+/* Each setter copies its text. This one takes text that is already escaped. */
 void row_set(struct row *row, const char *column, const char *text);
 /* Escapes @raw; NULL and "" give "-". */
 void row_set_raw(struct row *row, const char *column, const char *raw);
 void row_set_u64(struct row *row, const char *column, uint64_t value);
 
-/* Those columns' cells, joined by spaces. Valid until the next call. */
+/* Joins those columns' cells by spaces. The next call overwrites the result. */
 const char *row_key(const struct row *row, const char *columns);
-/* Fills @index from row_key() to the first such row. Needs map_free(). */
+/* Makes @index map each row_key() to its first row. Call map_free() after. */
 void table_index(const struct table *table, const char *columns,
 		 struct map *index);
 /* The first row with that cell, by a linear search, or NULL. */
