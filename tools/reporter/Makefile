@@ -6,7 +6,9 @@ BASHCOMPDIR	?= $(PREFIX)/share/bash-completion/completions
 ZSHCOMPDIR	?= $(PREFIX)/share/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 
 CFLAGS		?= -Os
+HOSTCC		?= cc
 BUILD		?= build/plain
+HOSTBUILD	?= build/host
 PROGRAM		?= netdropmon
 VERSION		:= $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../../dkms.conf)
 
@@ -20,7 +22,8 @@ LDLIBS		:= -lsmartcols -lmnl
 
 SOURCES		:= $(wildcard *.c model/*.c model/*/*.c output/*.c commands/*.c host/*.c host/*/*.c \
 			     why/*.c why/*/*.c)
-OBJECTS		:= $(SOURCES:%.c=$(BUILD)/%.o)
+OBJECTS		:= $(patsubst %.c,$(BUILD)/%.o,$(filter-out why/check/%,$(SOURCES))) \
+		   $(BUILD)/knowledge.o
 
 all: $(PROGRAM)
 
@@ -32,16 +35,40 @@ $(BUILD)/%.o: %.c ../../dkms.conf
 	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # Causes are tried in this order.
-KNOWLEDGE := filters packets sockets routing virtual devices waits last reasons
+KNOWLEDGE :=
+KNOWLEDGE += filters
+KNOWLEDGE += packets
+KNOWLEDGE += sockets
+KNOWLEDGE += routing
+KNOWLEDGE += virtual
+KNOWLEDGE += devices
+KNOWLEDGE += waits
+KNOWLEDGE += last
+KNOWLEDGE += reasons
+KNOWLEDGE_FILES := $(KNOWLEDGE:%=why/knowledge/%.txt)
 
-$(BUILD)/why/knowledge.o: OUR_CFLAGS += -I$(BUILD)
-$(BUILD)/why/knowledge.o: $(BUILD)/knowledge.inc
-$(BUILD)/knowledge.inc: why/knowledge/pack.awk $(KNOWLEDGE:%=why/knowledge/%.txt)
+# A program for the build machine checks the knowledge, and turns it into C.
+CHECKER		:= $(HOSTBUILD)/check-knowledge
+CHECKER_SOURCES	:= $(filter-out main.c,$(wildcard *.c)) output/text.c \
+		   $(wildcard model/*.c model/*/*.c why/*.c why/*/*.c)
+CHECKER_OBJECTS	:= $(CHECKER_SOURCES:%.c=$(HOSTBUILD)/%.o)
+
+$(CHECKER): $(CHECKER_OBJECTS)
+	$(HOSTCC) -Wl,--gc-sections -o $@ $^
+
+$(CHECKER_OBJECTS): $(HOSTBUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	LC_ALL=C awk -f $^ >$@.new && mv $@.new $@
+	$(HOSTCC) $(OUR_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/knowledge.c: $(CHECKER) $(KNOWLEDGE_FILES) Makefile
+	@mkdir -p $(@D)
+	$(CHECKER) $(KNOWLEDGE_FILES) >$@
+
+$(BUILD)/knowledge.o: $(BUILD)/knowledge.c
+	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # build/sanitized/netdropmon, under ASan and UBSan.
-sanitized:
+sanitized: $(CHECKER)
 	$(MAKE) BUILD=build/sanitized PROGRAM=build/sanitized/netdropmon \
 		CFLAGS='-g -O1 -fasynchronous-unwind-tables -fsanitize=address,undefined -fno-sanitize-recover=all'
 
@@ -61,6 +88,7 @@ uninstall:
 clean:
 	rm -rf build netdropmon
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(CHECKER_OBJECTS:.o=.d)
 
+.DELETE_ON_ERROR:
 .PHONY: all sanitized check install uninstall clean

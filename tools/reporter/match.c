@@ -7,7 +7,7 @@
 
 bool matches(const char *patterns, const char *text)
 {
-	char pattern[64];
+	char pattern[PATTERN_MAX_BYTES + 1];
 
 	while (*patterns) {
 		int len = strcspn(patterns, "|");

@@ -5,10 +5,14 @@
 
 static void report(struct snapshot *snapshot, const struct options *options)
 {
+	struct knowledge knowledge;
 	struct findings findings;
 	struct evidence evidence;
+	struct error error;
 
-	evidence_open(&evidence, snapshot);
+	/* The build has parsed this very text, so there is no error to handle. */
+	knowledge_parse(&knowledge, built_in_knowledge, &error);
+	evidence_open(&evidence, snapshot, &knowledge);
 	findings = diagnose(&evidence);
 	rank_findings(&findings);
 	if (options->json)
@@ -16,6 +20,7 @@ static void report(struct snapshot *snapshot, const struct options *options)
 	else
 		print_findings(snapshot, &findings, options->all);
 	evidence_close(&evidence);
+	arena_free(&knowledge.arena);
 }
 
 const struct command why_command = {

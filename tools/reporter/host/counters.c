@@ -6,47 +6,12 @@
 #include "host/visit.h"
 #include "match.h"
 #include "model/file.h"
-
-/* Those that count trouble, and those that it is a share of. */
-static const char *const kept_mibs[] = {
-	"*Drop*|*Err*|*Fail*|*Discards|*NoRoutes|*NoPorts|*Overflow*|*Prune*",
-	"Xfrm*|*ReasmTimeout|*Truncated*|*Unknown*|*TooBig*|*TimeExcd*|*MD5*",
-	"*PAWS*|*Filter|*MemoryPressures|*AbortOn*|*SyncookiesSent",
-	"*OutRequests|*InReceives|TcpPassiveOpens|TcpActiveOpens|TcpInSegs",
-	"TcpOutSegs|TcpRetransSegs|TcpExtTCPTimeouts",
-	NULL
-};
-
-static const char *const netns_settings[] = {
-	"core/somaxconn core/rmem_default core/rmem_max ipv4/ip_forward",
-	"ipv4/conf/all/rp_filter ipv4/tcp_syncookies ipv4/tcp_max_syn_backlog",
-	"ipv4/tcp_rmem ipv4/ipfrag_high_thresh ipv4/ipfrag_time",
-	"ipv6/conf/all/forwarding ipv6/ip6frag_high_thresh ipv6/ip6frag_time",
-	"netfilter/nf_conntrack_count netfilter/nf_conntrack_max",
-	"bridge/bridge-nf-call-iptables",
-	NULL
-};
-
-static const char *const host_settings[] = {
-	"core/rmem_default core/rmem_max core/netdev_max_backlog",
-	"core/netdev_budget core/netdev_budget_usecs ipv4/udp_mem",
-	"ipv4/tcp_mem ipv4/neigh/default/gc_thresh3",
-	"ipv6/neigh/default/gc_thresh3",
-	NULL
-};
+#include "model/kernel_names.h"
 
 /* Splits in place, unlike next_word(), which would copy every number. */
 static char *take_word(char **line)
 {
 	return *line ? strtok_r(*line, " \t", line) : NULL;
-}
-
-static bool is_kept(const char *name)
-{
-	for (const char *const *patterns = kept_mibs; *patterns; patterns++)
-		if (matches(*patterns, name))
-			return true;
-	return false;
 }
 
 static void keep_mib(struct visit *visit, const char *group, const char *name,
@@ -60,7 +25,7 @@ static void keep_mib(struct visit *visit, const char *group, const char *name,
 	if (!value && !visit->is_first)
 		return;
 	name = strf("%s%s", group, name);
-	if (!is_kept(name))
+	if (!is_gathered_counter(name))
 		return;
 	visit_count(visit, NULL, name, value);
 	if (!value)
@@ -134,28 +99,26 @@ void gather_counters(struct visit *visit)
 }
 
 /* Of "min pressure max", only the last is a limit that drops. */
-static void read_sysctl(struct visit *visit, char *name)
+static void read_sysctl(struct visit *visit, const char *name)
 {
-	char *value = file_read_value(strf("/proc/sys/net/%s", name)), *last;
+	char *path = strf("/proc/sys/net/%s", name), *value, *last;
 
+	for (char *dot; (dot = strchr(path, '.'));)
+		*dot = '/';
+	value = file_read_value(path);
 	if (!value) {
 		if (errno != ENOENT)
 			visit_failed(visit, "/proc/sys/net", errno);
 		return;
 	}
-	for (char *slash; (slash = strchr(name, '/'));)
-		*slash = '.';
 	last = strrchr(value, '\t');
 	visit_set(visit, strf("net.%s", name), last ? last + 1 : value);
 }
 
-static void read_sysctls(struct visit *visit, const char *const *lists)
+static void read_sysctls(struct visit *visit, const char *const *names)
 {
-	char *name;
-
-	for (; *lists; lists++)
-		for (const char *names = *lists; (name = next_word(&names));)
-			read_sysctl(visit, name);
+	for (; *names; names++)
+		read_sysctl(visit, *names);
 }
 
 /* The number after @field, on the line of sockstat that has @protocol. */
@@ -187,7 +150,7 @@ static bool has_global_ipv6(struct visit *visit)
 
 void gather_settings(struct visit *visit)
 {
-	read_sysctls(visit, netns_settings);
+	read_sysctls(visit, netns_sysctls);
 	read_gauge(visit, "ipfrag_bytes", visit_read(visit, "sockstat"), "FRAG:",
 		   " memory ");
 	visit_set(visit, "global_ipv6", has_global_ipv6(visit) ? "1" : "0");
@@ -204,7 +167,7 @@ void gather_host(struct visit *visit)
 	visit_count(visit, NULL, "softnet_flow_limit", sum_column(softnet, 10));
 	read_stat(visit, "arp_cache", "arp", "table_fulls");
 	read_stat(visit, "ndisc_cache", "ndisc", "table_fulls");
-	read_sysctls(visit, host_settings);
+	read_sysctls(visit, host_sysctls);
 	read_gauge(visit, "udp_pages", sockstat, "UDP:", " mem ");
 	read_gauge(visit, "tcp_pages", sockstat, "TCP:", " mem ");
 }

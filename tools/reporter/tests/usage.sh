@@ -95,5 +95,5 @@ done
 want "uninstall" "$(find root -type f)" ""
 
 strip -o stripped "$PLAIN"
-want "under 200 KiB" "$(($(wc -c <stripped) < 200 * 1024))" 1
+want "under 512 KiB" "$(($(wc -c <stripped) < 512 * 1024))" 1
 want "its libraries" "$(readelf -d "$PLAIN" | grep NEEDED | grep -vE '\[(lib(c|smartcols|mnl)\.so|ld-)')" ""

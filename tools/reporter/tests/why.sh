@@ -6,7 +6,6 @@
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
 
-WHY=$TESTS/../why
 DROPS='ID COUNT PACKETS BYTES AGE_MS CLASS REASON NETNS IFINDEX DEV PROTO LOCATION MODULE'
 FLOWS='ID ESTIMATE SAMPLES VLAN L4PROTO SRC SPORT DST DPORT ICMP'
 
@@ -249,20 +248,3 @@ said=$(ip() { printf '<%s>' "$@"; }; eval "$(netdropmon why -j -i odd | jq -r '.
 says "names arrive as one word" "$said" '<exec><`>pwned` x><tc>' '<dev><\$\(>pwned\)'
 want "and run nothing" "$(ls pwned 2>/dev/null)" ""
 omits "nor reach the terminal" "$(netdropmon why -i odd)" '[^ -~]'
-
-# The knowledge. A misspelt fact would only make a line fall silent.
-knowledge=$(grep -hv '^#' "$WHY"/knowledge/*.txt)
-# missing WORDS FILE...: those that the files lack.
-missing() {
-	local word
-
-	for word in $1; do grep -qwF -- "$word" "${@:2}" || echo "$word"; done
-}
-want "columns exist" "$(missing "$(grep -oP '(?<![\w.])(?!n\.)[a-z]+\.\K[A-Z][A-Z0-9_]+\b' \
-	<<<"$knowledge" | sort -u)" "$WHY"/{../model/tables/*,evidence}.c "$SAMPLE")" ""
-want "settings are gathered" "$(missing "$(grep -oP '([{=<>]|^(when|\t).* )(net|now)\.\K[\w.]+' \
-	<<<"$knowledge" | grep -v '\.$' | tr . / | sort -u)" "$WHY/../host/counters.c")" ""
-# shellcheck disable=SC2016 # the backquotes are the manual's
-want "every cause is in the manual" "$(missing "$(sed -n 's/^cause \(.*\)/``\1``/p' \
-	<<<"$knowledge")" "$TOP/Documentation/troubleshooting.rst")" ""
-want "no cause has another's name" "$(grep '^cause ' <<<"$knowledge" | sort | uniq -d)" ""

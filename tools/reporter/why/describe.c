@@ -8,6 +8,7 @@
 
 #define FLOW_COLUMNS	"VLAN L4PROTO SRC SPORT DST DPORT ICMP"
 #define FEW_FLOWS	5
+#define MAX_LISTED	8	/* lines that one "for" may give */
 
 const char *finding_device(const struct finding *finding)
 {
@@ -21,7 +22,7 @@ const char *finding_device(const struct finding *finding)
 
 const char *finding_unit(const struct finding *finding)
 {
-	return first_text(finding->cause, "unit", &finding->suspect) ?: "packet";
+	return first_text(finding->cause, KEY_UNIT, &finding->suspect) ?: "packet";
 }
 
 static const char *endpoint(const char *address, const char *port)
@@ -93,10 +94,10 @@ static struct table *group_flows(const struct row_list *flows, const char *keys)
 	return groups;
 }
 
-/* Clients' ports, and then their addresses, give way to what they share. */
+/* Merges flows that differ in source port and, if many are left, in one end. */
 static struct table *summarise_flows(const struct row_list *flows)
 {
-	static const char keys[][32] = {
+	static const char *const keys[] = {
 		"VLAN L4PROTO SRC DST DPORT ICMP", "VLAN L4PROTO DST DPORT ICMP",
 		"VLAN L4PROTO SRC SPORT ICMP",
 	};
@@ -110,12 +111,16 @@ static struct table *summarise_flows(const struct row_list *flows)
 	return group_flows(flows, keys[0]);
 }
 
-/* What goes before a command to run it in the namespace; NULL if it is gone. */
-static const char *way_in(const struct suspect *suspect)
+/* What goes before a command to run it in its namespace; NULL if that is gone. */
+static const char *way_in(const struct line *line, const struct suspect *suspect)
 {
-	const struct row *netns = netns_find(suspect->evidence->snapshot,
-					     suspect->netns);
+	const struct snapshot *snapshot = suspect->evidence->snapshot;
+	const struct row *netns = netns_find(snapshot, suspect->netns);
 
+	if (line->keyword != KEY_RUN && line->keyword != KEY_IN)
+		return "";
+	if (line->place)
+		netns = row_netns(snapshot, related_row(suspect, line->place->name));
 	if (!netns)
 		return NULL;
 	if (cell_is(netns, "PID", "1"))
@@ -133,56 +138,84 @@ static void add_line(struct table *lines, const char *kind, const char *text)
 	row_set(row, "TEXT", text);
 }
 
-static void add_command(struct table *lines, const struct line *line,
-			const struct suspect *suspect)
+/* Adds what @line says of @suspect. Returns whether it said anything. */
+static bool add_text(struct table *lines, const struct line *line,
+		     const struct suspect *suspect)
 {
-	const char *prefix = streq(line->keyword, "host") ? "" : way_in(suspect);
-	const char *text = line_text(line, suspect);
+	static const char *const kinds[NR_KEYWORDS] = {
+		[KEY_EVIDENCE] = "evidence", [KEY_TRY] = "try", [KEY_RUN] = "run",
+		[KEY_HOST] = "run", [KEY_IN] = "run", [KEY_RISK] = "risk",
+	};
+	const char *prefix = way_in(line, suspect);
+	const char *text = prefix ? line_text(line, suspect) : NULL;
 
-	if (prefix && text)
-		add_line(lines, "run", strf("%s%s", prefix, text));
+	if (text)
+		add_line(lines, kinds[line->keyword], strf("%s%s", prefix, text));
+	return text;
 }
 
-/* Commands belong to the advice above them, and go when it goes. */
-static void add_lines(struct table *lines, const struct finding *finding,
-		      const char *keyword)
+/* The same, but once for each row if the line has a "for". */
+static bool add_texts(struct table *lines, const struct line *line,
+		      const struct suspect *suspect)
 {
-	bool chain_spoke = false, spoke = false;
-	const char *text;
+	struct suspect listing = *suspect;
+	size_t count = 0;
+
+	if (!line->listing)
+		return add_text(lines, line, suspect);
+	listing.listing = line->listing;
+	for_each_in_list(item, relation_rows(line->listing, suspect)) {
+		listing.listed = item->row;
+		count += count < MAX_LISTED ? add_text(lines, line, &listing) :
+					      !!line_text(line, &listing);
+	}
+	if (count > MAX_LISTED && line->keyword == KEY_EVIDENCE)
+		add_line(lines, "evidence",
+			 strf("And %s more.", format_count(count - MAX_LISTED)));
+	return count;
+}
+
+/*
+ * A line and the "else" lines below it are alternatives, of which the first
+ * that says something is used. Commands and risks go with their "try".
+ */
+static void add_lines(struct table *lines, const struct finding *finding,
+		      enum keyword keyword)
+{
+	bool settled = false, used = false;
 
 	for (const struct line *line = finding->cause->lines; line;
 	     line = line->next) {
-		if (matches("run|host", line->keyword)) {
-			if (spoke)
-				add_command(lines, line, &finding->suspect);
+		if (belongs_to_advice(line->keyword)) {
+			if (used)
+				add_texts(lines, line, &finding->suspect);
 			continue;
 		}
-		chain_spoke &= line->otherwise;
-		text = streq(line->keyword, keyword) && !chain_spoke ?
-		       line_text(line, &finding->suspect) : NULL;
-		if (text)
-			add_line(lines, keyword, text);
-		spoke = text;
-		chain_spoke |= spoke;
+		settled &= line->otherwise;
+		used = line->keyword == keyword && !settled &&
+		       add_texts(lines, line, &finding->suspect);
+		settled |= used;
 	}
 }
 
 static struct table *list_counters(const struct finding *finding)
 {
-	const struct line *line = find_line(finding->cause->lines, "kernel");
+	const struct line *line = find_line(finding->cause->lines, KEY_KERNEL);
 	struct table *counters = table_new(&scratch, "", "KEY VALUE");
-	const char *names = line ? line->text : "", *name, *value;
 	const struct suspect *suspect = &finding->suspect;
-	struct row *row;
 
-	while ((name = next_word(&names))) {
-		value = fact(suspect, strchr(name, '.') ? name : strf("n.%s", name));
+	for (const struct piece *at = line ? line->pieces : NULL; at; at = at->next) {
+		const struct reference *counter = &at->value->reference;
+		const char *value = reference_value(counter, suspect);
+		struct row *row;
+
 		if (!is_known(value) || streq(value, "0"))
 			continue;
 		row = table_add(counters);
 		row_set(row, "VALUE", value);
-		row_set(row, "KEY", !strchr(name, '.') ? counter_name(suspect, name) :
-			strf("%.*s_drops", (int)strcspn(name, "."), name));
+		row_set(row, "KEY", !counter->relation ? counter_name(suspect, at->text) :
+			strf("%s_%s", counter->relation->name,
+			     text_lower(counter->member)));
 	}
 	return counters;
 }
@@ -191,7 +224,7 @@ struct description describe(const struct finding *finding)
 {
 	const struct suspect *suspect = &finding->suspect;
 	struct description words = {
-		.title = first_text(finding->cause, "title", suspect) ?:
+		.title = first_text(finding->cause, KEY_TITLE, suspect) ?:
 			 finding->cause->name,
 		.flows = summarise_flows(finding->flows),
 		.counters = list_counters(finding),
@@ -201,8 +234,8 @@ struct description describe(const struct finding *finding)
 	/* Elsewhere, the socket that a flow was heading for is a bystander. */
 	if (is_per_socket(finding->cause))
 		words.socket = related_row(suspect, "socket");
-	add_lines(words.lines, finding, "evidence");
-	add_lines(words.lines, finding, "try");
+	add_lines(words.lines, finding, KEY_EVIDENCE);
+	add_lines(words.lines, finding, KEY_TRY);
 	return words;
 }
 

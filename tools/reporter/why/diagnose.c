@@ -9,6 +9,9 @@
 /* Flows that add up to this much of their row speak for all of it. */
 #define COVERED_PERCENT	80
 
+static const struct index flows = { "flows", "ID" };
+static const struct index places = { "places", "NETNS IFINDEX" };
+
 /* A "when" line that a reason and a location leave possible. */
 struct candidate {
 	const struct cause *cause;
@@ -31,7 +34,8 @@ static bool is_possible(const struct term *condition,
 			const struct suspect *suspect)
 {
 	for (const struct term *term = condition; term; term = term->next)
-		if (matches("reason|at", term->fact) && !term_holds(term, suspect))
+		if (term->test < TEST_LESS && matches("reason|at", term->left.name) &&
+		    !term_holds(term, suspect))
 			return false;
 	return true;
 }
@@ -41,8 +45,8 @@ static const struct candidate *list_candidates(const struct suspect *suspect)
 	const struct candidate *first = NULL, **next = &first;
 	struct candidate *candidate;
 
-	for (const struct cause *cause = known_causes(); cause; cause = cause->next) {
-		for_each_line(line, cause, "when") {
+	for_each_cause(cause, suspect->evidence->knowledge) {
+		for_each_line(line, cause, KEY_WHEN) {
 			if (!is_possible(line->condition, suspect))
 				continue;
 			candidate = arena_alloc(&scratch, sizeof(*candidate));
@@ -64,7 +68,7 @@ static const struct cause *cause_of_drop(struct engine *engine,
 
 	if (!*slot)
 		*slot = (void *)list_candidates(suspect);
-	/* The last has no condition. */
+	/* The last candidate has no condition: the build sees to that. */
 	for (candidate = *slot; candidate->next; candidate = candidate->next)
 		if (condition_holds(candidate->condition, suspect))
 			break;
@@ -75,8 +79,10 @@ static const struct cause *cause_of_drop(struct engine *engine,
 static const char *finding_key(const struct cause *cause,
 			       const struct suspect *suspect)
 {
-	const char *place = first_text(cause, "per", suspect);
+	const char *place = first_text(cause, KEY_PER, suspect);
 
+	if (find_line(cause->lines, KEY_SCOPE))
+		return strf("%s %s", cause->name, place ?: "");
 	if (!place)
 		place = strf("%s", row_key(suspect->row, "IFINDEX DEV"));
 	return strf("%s %s %s", cause->name,
@@ -101,7 +107,7 @@ static struct finding *new_finding(struct engine *engine,
 	}
 	list->all[list->count++] = finding;
 	*finding = (struct finding){ cause, *suspect, .age_ms = UINT64_MAX };
-	finding->class = first_text(cause, "class", suspect) ?:
+	finding->class = first_text(cause, KEY_CLASS, suspect) ?:
 			 suspect_is(suspect, "drops") ?
 			 cell(suspect->row, "CLASS") : "loss";
 	if (matches("loss|policy", finding->class) && suspect_is(suspect, "drops"))
@@ -177,7 +183,7 @@ static struct claims place_flows(struct engine *engine, struct suspect part)
 	struct claims claims = {};
 	struct claim *claim;
 
-	for_each_in_list(item, look_up(&part, INDEX_FLOWS, "%s",
+	for_each_in_list(item, look_up(&part, &flows, "%s",
 				       cell(part.row, "ID"))) {
 		part.flow = item->row;
 		part.count = cell_u64(part.flow, "ESTIMATE");
@@ -195,9 +201,12 @@ static struct claims place_flows(struct engine *engine, struct suspect part)
 
 bool is_per_socket(const struct cause *cause)
 {
-	const struct line *per = find_line(cause->lines, "per");
+	const struct line *per = find_line(cause->lines, KEY_PER);
 
-	return per && strstr(per->text, "{socket.");
+	for (const struct piece *at = per ? per->pieces : NULL; at; at = at->next)
+		if (at->value && starts_with(at->value->name ?: "", "socket."))
+			return true;
+	return false;
 }
 
 /* A row has the drops of all sockets, so a light flow cannot claim it for one. */
@@ -244,7 +253,7 @@ static void diagnose_drop(struct engine *engine, const struct row *drop)
 static uint64_t count_of(const struct cause *cause,
 			 const struct suspect *suspect)
 {
-	const char *numbers = first_text(cause, "count", suspect) ?: "", *word;
+	const char *numbers = first_text(cause, KEY_COUNT, suspect) ?: "", *word;
 	uint64_t largest = 0, value;
 
 	while ((word = next_word(&numbers)))
@@ -260,7 +269,7 @@ static bool is_undated(const struct suspect *suspect, bool by_kernel)
 	if (snapshot->is_difference)
 		return false;
 	return by_kernel || (snapshot_span_ns(snapshot) > STALE_MS * NS_PER_MS &&
-			     streq(fact(suspect, "recent_waits"), "0"));
+			     matches("0|-", fact(suspect, "recent_waits")));
 }
 
 static void **explained_slot(struct engine *engine, const struct cause *cause,
@@ -305,17 +314,16 @@ static const char *kind_of(const struct suspect *suspect)
 static void diagnose_table(struct engine *engine, const struct cause *cause,
 			   const struct line *each)
 {
-	const char *name = matches("namespaces|devices", each->text) ?
-			   "places" : each->text;
+	const char *name = each_table(each);
 
 	for_each_row(row, snapshot_table(engine->evidence->snapshot, name)) {
 		struct suspect suspect = suspect_of(engine->evidence, row);
 
 		/* --dev removes the namespace's own place, and its sockets. */
 		if (suspect_is(&suspect, "sockets") &&
-		    !look_up(&suspect, INDEX_PLACES, "%s -", suspect.netns))
+		    !look_up(&suspect, &places, "%s -", suspect.netns))
 			continue;
-		if (!streq(kind_of(&suspect), each->text))
+		if (!streq(kind_of(&suspect), each->argument))
 			continue;
 		suspect.explained = *explained_slot(engine, cause, &suspect);
 		if (condition_holds(each->condition, &suspect))
@@ -332,9 +340,9 @@ struct findings diagnose(struct evidence *evidence)
 	for_each_row(drop, snapshot_table(snapshot, "drops"))
 		if (!cell_is(drop, "CLASS", "noise") && cell_u64(drop, "COUNT"))
 			diagnose_drop(&engine, drop);
-	for (const struct cause *cause = known_causes(); cause; cause = cause->next) {
+	for_each_cause(cause, evidence->knowledge) {
 		evidence->nr_faults = engine.nr_faults;
-		for_each_line(each, cause, "each")
+		for_each_line(each, cause, KEY_EACH)
 			diagnose_table(&engine, cause, each);
 	}
 	map_free(&engine.explained);

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "match.h"
 #include "output/text.h"
 #include "why/evaluate.h"
 
+/* An unknown fact matches only the pattern "-", and never a wildcard. */
 static bool any_word_matches(const char *patterns, const char *words)
 {
 	const char *word;
 
+	if (!is_known(words))
+		return strstr(strf("|%s|", patterns), "|-|");
 	if (!strchr(words, ' '))
 		return matches(patterns, words);
 	while ((word = next_word(&words)))
@@ -18,42 +18,53 @@ static bool any_word_matches(const char *patterns, const char *words)
 	return false;
 }
 
-/* A number or a fact, then any of "*N" and "/N". False if it is unknown. */
-static bool compute(const char *text, const struct suspect *suspect,
+/* False if the operand is unknown or no number. Division rounds up. */
+static bool compute(const struct operand *operand, const struct suspect *suspect,
 		    uint64_t *value)
 {
-	size_t len = strcspn(text, "*/");
-	const char *first = arena_strndup(&scratch, text, len);
-	char *rest = (char *)text + len;
-
-	if (!parse_u64(isdigit(*first) ? first : fact(suspect, first), value))
+	*value = operand->number;
+	if (operand->name &&
+	    !parse_u64(reference_value(&operand->reference, suspect), value))
 		return false;
-	while (*rest) {
-		bool divide = *rest == '/';
-		uint64_t by = strtoull(rest + 1, &rest, 10);
-
-		if (divide)
-			*value = *value / by + !!(*value % by);
-		else if (__builtin_mul_overflow(*value, by, value))
-			*value = UINT64_MAX;
-	}
+	if (__builtin_mul_overflow(*value, operand->times, value))
+		*value = UINT64_MAX;
+	if (operand->over > 1)
+		*value = *value / operand->over + !!(*value % operand->over);
 	return true;
+}
+
+static bool numbers_compare(const struct term *term, const struct suspect *suspect)
+{
+	enum test test = term->test;
+	uint64_t left, right;
+
+	if (!compute(&term->left, suspect, &left) ||
+	    !compute(&term->right, suspect, &right))
+		return false;
+	if (left < right)
+		return test == TEST_LESS || test == TEST_AT_MOST;
+	if (left > right)
+		return test == TEST_MORE || test == TEST_AT_LEAST;
+	return test != TEST_LESS && test != TEST_MORE;
+}
+
+static bool passes(const struct term *term, const struct suspect *suspect)
+{
+	const char *value;
+
+	if (term->test >= TEST_LESS)
+		return numbers_compare(term, suspect);
+	value = reference_value(&term->left.reference, suspect);
+	if (term->test == TEST_MATCHES)
+		return any_word_matches(term->patterns, value);
+	if (!is_known(value))
+		return false;
+	return term->test == TEST_KNOWN || !any_word_matches(term->patterns, value);
 }
 
 bool term_holds(const struct term *term, const struct suspect *suspect)
 {
-	const char *operator = term->operator;
-	uint64_t left, right;
-
-	if (!*operator)
-		return is_known(fact(suspect, term->fact));
-	if (streq(operator, "=") || streq(operator, "!="))
-		return any_word_matches(term->operand, fact(suspect, term->fact)) ==
-		       (*operator == '=');
-	if (!compute(term->fact, suspect, &left) ||
-	    !compute(term->operand, suspect, &right))
-		return false;
-	return strchr(operator, left < right ? '<' : left > right ? '>' : '=');
+	return passes(term, suspect) != term->negated;
 }
 
 bool condition_holds(const struct term *condition, const struct suspect *suspect)
@@ -64,7 +75,7 @@ bool condition_holds(const struct term *condition, const struct suspect *suspect
 	return true;
 }
 
-bool any_holds(const struct cause *cause, const char *keyword,
+bool any_holds(const struct cause *cause, enum keyword keyword,
 	       const struct suspect *suspect)
 {
 	for_each_line(line, cause, keyword)
@@ -83,72 +94,68 @@ static const char *format_rate(uint64_t bits)
 	return strf("%.4g %cbit/s", value, *unit);
 }
 
-static const char *for_people(const char *value, const char *format)
+static const char *for_people(const char *value, enum format format)
 {
 	uint64_t number;
 
-	if (!format || !parse_u64(value, &number))
-		return value;
-	if (streq(format, "bytes"))
+	if (format == FORMAT_NONE || !parse_u64(value, &number))
+		return text_spaced(value);
+	if (format == FORMAT_BYTES)
 		return format_bytes(number);
-	if (streq(format, "ns"))
+	if (format == FORMAT_NS)
 		return format_ns(number);
-	if (streq(format, "rate"))
+	if (format == FORMAT_RATE)
 		return format_rate(number);
 	return format_count(number);
 }
 
-/* nft and sysctl parse their words again, so quoting cannot tame a name. */
-static const char *for_shell(const char *value, const char *format)
+/*
+ * nft and sysctl parse their arguments again, so the shell's quotes do not
+ * protect a name there. A "plain" value that would need them gives NULL.
+ */
+static const char *for_shell(const char *value, enum format format)
 {
 	const char *quoted = shell_quote(value);
 
-	if (!format)
+	if (format == FORMAT_NONE)
 		return quoted;
-	if (streq(format, "plain") && (!streq(quoted, value) || strchr(value, '=')))
+	if (format == FORMAT_PLAIN && (!streq(quoted, value) || strchr(value, '=')))
 		return NULL;
 	return value;
 }
 
-/* "FACT", "FACT*2" or "FACT:FORMAT" */
-static const char *fill_in(char *field, const struct suspect *suspect,
-			   bool is_command)
+static const char *value_of(const struct operand *operand,
+			    const struct suspect *suspect)
 {
-	const char *name = strsep(&field, ":"), *value;
 	uint64_t number;
 
-	if (!strpbrk(name, "*/"))
-		value = fact(suspect, name);
-	else if (compute(name, suspect, &number))
-		value = strf("%" PRIu64, number);
-	else
-		return NULL;
-	if (!is_known(value))
-		return NULL;
-	return is_command ? for_shell(value, field) : for_people(value, field);
+	if (operand->name && operand->times == 1 && operand->over == 1)
+		return reference_value(&operand->reference, suspect);
+	return compute(operand, suspect, &number) ? number_cell(number) : "-";
 }
 
 const char *line_text(const struct line *line, const struct suspect *suspect)
 {
-	bool is_command = matches("run|host", line->keyword);
 	const char *done = "", *value;
-	char *rest, *before;
 
 	if (!condition_holds(line->condition, suspect))
 		return NULL;
-	rest = strf("%s", line->text);
-	while ((before = strsep(&rest, "{")) && rest) {
-		/* A brace before a space is nft's own. */
-		value = *rest == ' ' ? "{" :
-			fill_in(strsep(&rest, "}"), suspect, is_command);
+	for (const struct piece *piece = line->pieces; piece; piece = piece->next) {
+		value = piece->value ? value_of(piece->value, suspect) : "";
+		if (!is_known(value))
+			return NULL;
+		if (piece->value)
+			value = is_command(line->keyword) ?
+				for_shell(value, piece->format) :
+				for_people(value, piece->format);
 		if (!value)
 			return NULL;
-		done = strf("%s%s%s", done, before, value);
+		done = strf("%s%s%s", done, piece->text, value);
 	}
-	return strf("%s%s", done, before);
+	return done;
 }
 
-const char *first_text(const struct cause *cause, const char *keyword,
+const char *first_text(const struct cause *cause, enum keyword keyword,
 		       const struct suspect *suspect)
 {
 	const char *text;

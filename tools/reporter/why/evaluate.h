@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Applying the knowledge's conditions and templates to a suspect. */
+/* Applying the knowledge's conditions and texts to a suspect. */
 #ifndef WHY_EVALUATE_H
 #define WHY_EVALUATE_H
 
 #include "why/knowledge.h"
-#include "why/suspect.h"
 
 bool term_holds(const struct term *term, const struct suspect *suspect);
 bool condition_holds(const struct term *condition,
 		     const struct suspect *suspect);
 /* Whether the condition of any line with that keyword holds. */
-bool any_holds(const struct cause *cause, const char *keyword,
+bool any_holds(const struct cause *cause, enum keyword keyword,
 	       const struct suspect *suspect);
 
 /*
@@ -18,8 +17,8 @@ bool any_holds(const struct cause *cause, const char *keyword,
  * NULL if its condition fails or one of the facts is unknown.
  */
 const char *line_text(const struct line *line, const struct suspect *suspect);
-/* That of the first line with the keyword that gives one. */
-const char *first_text(const struct cause *cause, const char *keyword,
+/* The text of the first line with that keyword that gives one, or NULL. */
+const char *first_text(const struct cause *cause, enum keyword keyword,
 		       const struct suspect *suspect);
 
 #endif

@@ -7,7 +7,6 @@
 #define WHY_FINDINGS_H
 
 #include "why/knowledge.h"
-#include "why/suspect.h"
 
 /* A drop row's part in a finding. */
 struct sighting {
@@ -63,7 +62,7 @@ struct description {
 	const struct row *socket;	/* or NULL */
 	struct table *flows;	/* the heaviest first; "*" is several */
 	struct table *counters;	/* KEY VALUE */
-	struct table *lines;	/* KIND (evidence, try or run) and TEXT */
+	struct table *lines;	/* KIND (evidence, try, run or risk) and TEXT */
 };
 
 struct description describe(const struct finding *finding);

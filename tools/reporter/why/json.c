@@ -85,6 +85,7 @@ static void put_finding(const struct snapshot *snapshot,
 	put_lines("evidence", words.lines, "evidence");
 	put_lines("advice", words.lines, "try");
 	put_lines("commands", words.lines, "run");
+	put_lines("risks", words.lines, "risk");
 	json_end();
 }
 

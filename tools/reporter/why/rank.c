@@ -25,8 +25,8 @@ static bool is_minor(const struct finding *finding)
 		return false;
 	if (is_stale(finding) && streq(finding->class, "stray"))
 		return true;
-	return find_line(cause->lines, "shown") &&
-	       !any_holds(cause, "shown", &finding->suspect);
+	return find_line(cause->lines, KEY_SHOWN) &&
+	       !any_holds(cause, KEY_SHOWN, &finding->suspect);
 }
 
 static enum rank rank_of(const struct finding *finding)
@@ -47,7 +47,7 @@ static enum rank rank_of(const struct finding *finding)
 void weigh_finding(struct finding *finding)
 {
 	finding->suspect.count = finding->count;
-	finding->current = any_holds(finding->cause, "current", &finding->suspect);
+	finding->current = any_holds(finding->cause, KEY_CURRENT, &finding->suspect);
 	finding->minor = is_minor(finding);
 	finding->rank = rank_of(finding);
 }

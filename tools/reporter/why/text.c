@@ -167,6 +167,8 @@ static void print_lines(const struct table *lines)
 
 		if (cell_is(line, "KIND", "run"))
 			print_command(text);
+		else if (cell_is(line, "KIND", "risk"))
+			print_one("Risk", text);
 		else
 			print_field(cell_is(line, "KIND", "try") ? &advice : &evidence,
 				    text);

@@ -4,15 +4,18 @@
  * its stacks tell which, and the flow's addresses tell which it can have met.
  */
 #include "match.h"
-#include "why/suspect.h"
+#include "why/topic.h"
 
 #define MAX_CHAINS_NAMED	6
+
+static const struct index stacks = { "stacks", "ID" };
+static const struct index chains = { "chains", "NETNS HOOK" };
 
 enum direction { INBOUND = 1, THROUGH = 2, OUTBOUND = 4, ANY_WAY = 7 };
 
 static const struct hook {
-	char name[12], family[7];
-	unsigned char directions;
+	const char *name, *family;
+	enum direction directions;
 	const char *callers;
 } hooks[] = {
 	{ "ingress", "netdev", ANY_WAY, "__netif_receive_skb_core|nf_ingress" },
@@ -64,7 +67,7 @@ static unsigned int hooks_of(const struct suspect *suspect)
 	enum direction direction = direction_of(suspect);
 	unsigned int seen = 0, possible = 0;
 
-	for_each_in_list(item, look_up(suspect, INDEX_STACKS, "%s",
+	for_each_in_list(item, look_up(suspect, &stacks, "%s",
 				       cell(suspect->row, "ID")))
 		seen |= hook_of_stack(cell(item->row, "STACK"));
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
@@ -82,7 +85,7 @@ static const struct hook *first_hook(const struct suspect *suspect)
 }
 
 /* "prerouting or input" */
-const char *fact_hooks(const struct suspect *suspect)
+static const char *fact_hooks(const struct suspect *suspect)
 {
 	unsigned int found = hooks_of(suspect);
 	const char *names = NULL, *name;
@@ -97,14 +100,14 @@ const char *fact_hooks(const struct suspect *suspect)
 	return names ?: "-";
 }
 
-const char *fact_hook(const struct suspect *suspect)
+static const char *fact_hook(const struct suspect *suspect)
 {
 	const struct hook *hook = first_hook(suspect);
 
 	return hook ? hook->name : "-";
 }
 
-const char *fact_family(const struct suspect *suspect)
+static const char *fact_family(const struct suspect *suspect)
 {
 	const struct hook *hook = first_hook(suspect);
 
@@ -120,7 +123,7 @@ static bool chain_sees(const struct row *chain, const struct hook *hook,
 }
 
 /* "ip filter input (policy drop), inet fw in" */
-const char *fact_chains(const struct suspect *suspect)
+static const char *fact_chains(const struct suspect *suspect)
 {
 	bool v6 = cell_is(suspect->row, "PROTO", "ipv6");
 	const struct hook *hook = first_hook(suspect);
@@ -129,7 +132,7 @@ const char *fact_chains(const struct suspect *suspect)
 
 	if (!hook)
 		return "-";
-	for_each_in_list(item, look_up(suspect, INDEX_CHAINS, "%s %s",
+	for_each_in_list(item, look_up(suspect, &chains, "%s %s",
 				       suspect->netns, hook->name)) {
 		if (!chain_sees(item->row, hook, v6))
 			continue;
@@ -150,7 +153,7 @@ static bool consists_of(const char *text, const char *letters)
 }
 
 /* The flow's destination as an nft rule picks it. */
-const char *fact_selector(const struct suspect *suspect)
+static const char *fact_selector(const struct suspect *suspect)
 {
 	const char *proto = cell(suspect->flow, "L4PROTO");
 	const char *port = cell(suspect->flow, "DPORT");
@@ -164,3 +167,14 @@ const char *fact_selector(const struct suspect *suspect)
 		return strf("%s %s dport %s", host, proto, port);
 	return host;
 }
+
+static const struct fact facts[] = {
+	{ "hooks", fact_hooks },
+	{ "hook", fact_hook },
+	{ "family", fact_family },
+	{ "chains", fact_chains },
+	{ "selector", fact_selector },
+	{}
+};
+
+const struct topic hooks_topic = { facts };

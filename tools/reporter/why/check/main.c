@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: check-knowledge FILE... >knowledge.c
+ *
+ * Part of the build, on the build machine. It parses the knowledge with the
+ * reporter's own parser, topics and schemas. If all is well it prints the files
+ * as C; otherwise it says where the fault is, and fails.
+ */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "why/knowledge.h"
+
+static const char *read_whole(const char *path)
+{
+	FILE *file = fopen(path, "r");
+	char *text = NULL;
+	size_t size = 0;
+	ssize_t len;
+
+	if (!file)
+		die(EXIT_FAILURE, "%s: %s", path, strerror(errno));
+	len = getdelim(&text, &size, '\0', file);
+	if (ferror(file) || (len > 0 && !text[len - 1]))
+		die(EXIT_FAILURE, "%s: cannot be read as text", path);
+	fclose(file);
+	return len > 0 ? text : "";
+}
+
+static void claim(struct map *names, const char *name)
+{
+	void **slot = map_slot(names, name);
+
+	if (*slot)
+		die(EXIT_FAILURE, "why/topics: two topics declare \"%s\"", name);
+	*slot = names;
+}
+
+static void check_topic(const struct topic *topic, struct map *names)
+{
+	for (const struct fact *it = topic->facts; it && it->name; it++)
+		claim(names, it->name);
+	for (const struct fact_family *it = topic->families; it && it->prefix; it++)
+		claim(names, strf("%s.", it->prefix));
+	for (const struct relation *it = topic->relations; it && it->name; it++) {
+		claim(names, strf("%s.", it->name));
+		if (!it->find == !it->list)
+			die(EXIT_FAILURE, "why/topics: \"%s\" needs one of find and list",
+			    it->name);
+	}
+}
+
+/* Comments are left out. Octal escapes carry any byte through any compiler. */
+static void print_string(const char *text)
+{
+	bool line_start = true, comment = false;
+
+	fputs("\t\"", stdout);
+	for (; *text; text++) {
+		comment = line_start ? *text == '#' : comment;
+		line_start = *text == '\n';
+		if (line_start)
+			fputs("\\n\"\n\t\"", stdout);
+		else if (comment)
+			continue;
+		else if (*text < ' ' || *text > '~' || strchr("\"\\?", *text))
+			printf("\\%03o", (unsigned char)*text);
+		else
+			putchar(*text);
+	}
+	fputs("\",\n", stdout);
+}
+
+int main(int argc, char **argv)
+{
+	struct knowledge_file *files = xalloc(argc, sizeof(*files));
+	struct knowledge knowledge;
+	struct map names = {};
+	struct error error;
+
+	for (const struct topic *const *topic = topics; *topic; topic++)
+		check_topic(*topic, &names);
+	for (int i = 1; i < argc; i++)
+		files[i - 1] = (struct knowledge_file){ argv[i], read_whole(argv[i]) };
+	if (knowledge_parse(&knowledge, files, &error)) {
+		fprintf(stderr, "%s\n", error.text);
+		return EXIT_FAILURE;
+	}
+
+	puts("#include \"why/knowledge.h\"\n");
+	puts("const struct knowledge_file built_in_knowledge[] = { {");
+	for (; files->name; files++) {
+		print_string(files->name);
+		print_string(files->text);
+		puts("}, {");
+	}
+	puts("} };");
+	return fclose(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
