@@ -3,6 +3,7 @@
 # repeat: 7
 #
 # "why" explains the faults of devices and their queues.
+# shellcheck disable=SC2016 # the variables in conditions are jq's
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh
@@ -22,12 +23,11 @@ send_back() {
 case_qdisc_limit() {
 	shape handle 1: netem limit 5 delay 60s
 	send_back
-	explains '\[loss\] 15 packets: the transmit queue, qdisc netem' \
-		"device $DEV" 'netem 1: \(parent root\) has a limit of 5 packets' \
-		'delays each packet by 60.0s' 'qdisc_drops 15'
+	explains qdisc 'is("loss"; 15)' '.dev == $DEV' '.counters.qdisc_drops == 15' \
+		'quotes("netem 1:.* 5 packets")' 'quotes("60.0s")'
 	reset_module
 	must tc -n victim qdisc del dev "$DEV" root
-	explains '5 packets: they were waiting in a qdisc'
+	explains qdisc-reset '.count == 5'
 }
 
 case_child_qdisc() {
@@ -35,20 +35,20 @@ case_child_qdisc() {
 	shape handle 1: tbf rate 1mbit burst 2000 limit 5000
 	must tc -n victim qdisc add dev "$DEV" parent 1:1 handle 2: pfifo limit 0
 	send_back
-	explains '20 packets: the transmit queue, qdisc pfifo' 'pfifo 2: \(parent 1:1\)'
+	explains qdisc '.count == 20' 'quotes("pfifo 2:.*1:1")'
 }
 
 case_tbf_burst() {
 	need_kmod sch_tbf || return
 	shape tbf rate 1mbit burst 500 limit 50000
 	send_back size=1000
-	explains '20 packets: they were larger than the burst' 'the burst is 500\.'
+	explains qdisc-burst '.count == 20' 'quotes("\\b500\\b")'
 }
 
 case_netem_loss() {
 	shape netem loss 100%
 	send_back
-	explains '20 packets: a netem qdisc drops packets on purpose' 'set to 100% loss'
+	explains netem-loss '.count == 20' 'quotes("100%")'
 }
 
 has_no_carrier() {
@@ -62,15 +62,13 @@ case_no_carrier() {
 	must ip -n victim neigh replace "$SRC" lladdr 02:00:00:00:00:01 dev "$DEV"
 	reset_module
 	send_back
-	explains '\[loss\] 20 packets: the device has no carrier' \
-		"Its peer, $NEAR in namespace src, is down"
+	explains link-down 'is("loss"; 20)' 'quotes("carrier")' 'quotes("\($NEAR).* src")'
 }
 
 case_veth_mtu() {
 	victim "link set DEV mtu 9000"
 	send_back size=4000
-	explains '\[loss\] 20 packets: they were too big for the MTU at the other end' \
-		"$DEV has MTU 9000, and its peer, $NEAR in namespace src, has MTU 1500"
+	explains veth-mtu 'is("loss"; 20)' 'quotes("\($DEV).* 9000.* \($NEAR).* src.* 1500")'
 }
 
 # The segments of one GSO buffer all reach the backlog before it is served.
@@ -81,25 +79,26 @@ case_backlog() {
 	must inside src ethtool -K "$NEAR" tx-udp-segmentation off >/dev/null
 	host_sysctl net.core.netdev_max_backlog=25
 	send "$DST" 7000 size=6000 gso=100 count=1
-	explains "\[loss\] 3[45] packets: a CPU's backlog" 'netdev_max_backlog is 25 '
+	explains backlog 'is("loss"; 34; 35)' 'quotes("netdev_max_backlog.* 25\\b")'
 }
 
 case_other_host() {
 	victim
 	send "${DST%2}9" 7000
-	explains "\[stray\] 20 packets: they were for another host's MAC"
+	explains other-host 'is("stray"; 20)'
 }
 
 case_unknown_vlan() {
 	victim
 	send_frames "8100 0063 $(ipv4 17 '9c401b58 00080000')"
-	explains '\[stray\] 20 packets: .*VLAN that has no device' "$DST, is ours"
+	explains other-host '.count == 20' 'quotes($DST)'
 }
 
 case_unknown_ethertype() {
 	victim
 	send_frames 88e1
-	explains '\[stray\] 20 packets: .*ethertype 0x88e1' 'rx_dropped 20'
+	explains unknown-ethertype 'is("stray"; 20)' 'quotes("0x88e1")' \
+		'.counters.rx_dropped == 20'
 }
 
 begin_why

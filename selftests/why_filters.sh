@@ -4,6 +4,7 @@
 #
 # "why" explains what firewalls and other filters drop.
 # kernels: 5.10 6.12 7
+# shellcheck disable=SC2016 # the variables in conditions are jq's
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh
@@ -29,12 +30,13 @@ case_hooks() {
 	send "$DST" 7001 count=10
 	send "$FAR" 7002
 	traffic udp "$SRC" 7003 ns=victim count=30
-	OTHERS=2 explains '\[policy\] 30 packets: the firewall .* its output hook' \
-		"> $SRC:7003 \(30\)" 'Chains on that hook: inet wall on_output\.'
-	never_says '7001|7002'
-	OTHERS=2 explains '\[policy\] 20 packets: the firewall .* its forward hook' \
-		'inet wall on_forward \(policy drop\)' "ip daddr $FAR udp dport 7002"
-	OTHERS=2 explains '\[policy\] 10 packets: the firewall .* its input hook'
+	OTHERS=2 explains firewall 'is("policy"; 30)' 'has_flow($SRC; 7003; 30)' \
+		'quotes("inet wall on_output")'
+	never_says 'port":700[12]'
+	OTHERS=2 explains firewall 'is("policy"; 20)' \
+		'quotes("inet wall on_forward.*policy drop")' \
+		'runs("ip daddr \($FAR) udp dport 7002")'
+	OTHERS=2 explains firewall 'is("policy"; 10)' 'quotes("on_input")'
 }
 
 traces_the_rule() {
@@ -45,7 +47,7 @@ traces_the_rule() {
 case_the_commands_trace_the_rule() {
 	local command monitors=0
 
-	need_command nft jq || return
+	need_command nft || return
 	victim
 	rules ip input "udp dport 7001 drop"
 	send "$DST" 7001
@@ -70,8 +72,7 @@ case_ingress_hook() {
 	victim
 	rules netdev "ingress device $DEV" "udp dport 7000 drop"
 	send "$DST" 7000
-	explains '20 packets: the firewall .* its netdev ingress hook' \
-		"hook ingress device \"$DEV\""
+	explains firewall '.count == 20' 'runs("hook ingress device \"\($DEV)\"")'
 }
 
 # Open connections cannot be evicted to make room.
@@ -83,8 +84,8 @@ case_conntrack_full() {
 	daemon tcp "$DST" 7000 ns=src stay=1 size=0
 	host_sysctl net.netfilter.nf_conntrack_max=1
 	send "$DST" 7001
-	explains '\[loss\] 20 packets: the connection tracking table is full' \
-		'nf_conntrack_max is 1\.' 'conntrack_drop 20'
+	explains conntrack-full 'is("loss"; 20)' 'quotes("nf_conntrack_max.* 1\\b")' \
+		'.counters.conntrack_drop == 20'
 	never_says 'nftrace|firewall'
 }
 
@@ -100,7 +101,7 @@ case_nat_out_of_ports() {
 	for port in 6000 6001 6002; do
 		traffic udp "$SRC" 7000 ns=victim sport="$port"
 	done
-	explains '\[loss\] 2 packets: connection tracking could not insert'
+	explains conntrack-clash 'is("loss"; 2)'
 }
 
 case_nfqueue() {
@@ -108,7 +109,7 @@ case_nfqueue() {
 	victim
 	rules ip input "queue num 3"
 	send "$DST" 7000
-	explains '20 packets: the firewall queued them to a program'
+	explains nfqueue '.count == 20'
 }
 
 case_tc() {
@@ -120,18 +121,18 @@ case_tc() {
 		filter add dev $DEV egress matchall action drop
 	END
 	send "$DST" 7000
-	explains '\[policy\] 20 packets: a tc filter .* on arrival' \
-		"tc -s filter show dev $DEV ingress"
+	explains tc-ingress 'is("policy"; 20)' \
+		'runs("tc -s filter show dev \($DEV) ingress")'
 	reset_module
 	traffic udp "$SRC" 7000 ns=victim count=20
-	explains '\[policy\] 20 packets: a tc filter .* on the way out'
+	explains tc-egress 'is("policy"; 20)'
 }
 
 case_xdp() {
 	victim
 	daemon xdp_drop "$DEV" ns=victim
 	send "$DST" 7000
-	explains '\[policy\] 2[0-9] packets: an XDP program' 'Program [0-9]+ is attached'
+	explains xdp 'is("policy"; 20; 29)' 'runs("prog show id [0-9]+")'
 }
 
 # No skb is ever built, so only the driver's statistics tell.
@@ -142,7 +143,7 @@ case_native_xdp() {
 	daemon xdp_drop "$DEV" ns=victim native=1
 	from_now
 	must traffic udp "$DST" 7000 ns=a count=20
-	explains '\[policy\] 20 packets: an XDP program' 'xdp_drops 20'
+	explains xdp 'is("policy"; 20)' '.counters.xdp_drops == 20'
 }
 
 case_cgroup() {
@@ -157,7 +158,7 @@ case_cgroup() {
 		echo 0 >"$TMP/cgroup/jail/cgroup.procs"
 		traffic udp "$SRC" 7000 ns=victim count=20
 	)
-	explains "\[policy\] 20 packets: the BPF program of the sender's cgroup"
+	explains cgroup-egress 'is("policy"; 20)'
 }
 
 case_ipsec_policy() {
@@ -165,14 +166,14 @@ case_ipsec_policy() {
 	victim "xfrm policy add src SRC dir in tmpl proto esp mode transport"
 	daemon reader 7000 ns=victim
 	send "$DST" 7000
-	explains '\[policy\] 20 packets: an IPsec \(xfrm\) policy' 'came in clear'
+	explains ipsec-policy 'is("policy"; 20)' '.counters.XfrmInTmplMismatch == 20'
 }
 
 case_ipsec_state() {
 	need_kmod esp4 || return
 	victim
 	send_frames "$(ipv4 50 "00001234 $(printf %064d 1)")" ipsum=1
-	explains '\[loss\] 20 packets: IPsec .* could not decrypt' 'no security association'
+	explains ipsec-state 'is("loss"; 20)' '.counters.XfrmInNoStates == 20'
 }
 
 begin_why

@@ -3,6 +3,7 @@
 #
 # What "why" promises of any report: quiet when all is well, the same from a
 # file, harmless, and frank about what it could not read.
+# shellcheck disable=SC2016 # the variables in conditions are jq's
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh
@@ -16,9 +17,8 @@ case_healthy() {
 	must traffic ping "$DST" ns=src count=3
 	must traffic churn ns=victim count=5
 	send 10.0.99.2 "$BYSTANDER_PORT"
-	read_findings
-	want_match "one line" "$REPORT" $'^Healthy: [^\n]*$'
-	want "within 100 columns" "$WIDEST" 1 100
+	reports "no finding" '.findings == [] and .gaps == []'
+	want_match "one short line" "$("$NETDROPMON" why)" $'^Healthy: [^\n]{1,91}$'
 }
 
 # IPv6 is left out, since new links chatter in it.
@@ -35,7 +35,7 @@ case_changes_nothing() {
 	send "$FAR" 7000
 	before=$(host_state)
 	mark drops
-	explains 'blackhole'
+	explains route-refuses
 	want "causes no drop" "$(sum drops COUNT CLASS!=noise PROTO!=ipv6)" 0
 	want_eq "no module, no counter" "$(host_state)" "$before"
 }
@@ -50,15 +50,13 @@ two_faults() {
 
 case_ranking_and_filters() {
 	two_faults sleepy
-	explains '^1\. \[loss\] 5 packets'
-	OTHERS=1 explains '^2\. \[stray\] 50 packets' 'namespace src'
-	read_findings --netns src
-	want_match "--netns" "${#FINDINGS[@]} ${FINDINGS[*]}" '^1 .*closed port'
-	read_findings --dev "$DEV"
-	want_match "--dev" "${#FINDINGS[@]} ${FINDINGS[*]}" '^1 .*held by sleepy'
-	read_findings -- "$TRAFFIC" udp "$DST" 7000 ns=src count=3
-	want_match "a program" "${#FINDINGS[@]} ${FINDINGS[*]}" \
-		'^1 1\. \[loss\] 3 packets' 'socket_drops 3, UdpRcvbufErrors 3 '
+	explains socket-buffer '.rank == 1' 'is("loss"; 5)'
+	OTHERS=1 explains closed-port '.rank == 2' '.count == 50 and .netns_name == "src"'
+	reports "--netns" '[.findings[].cause] == ["closed-port"]' --netns src
+	reports "--dev" '[.findings[].socket.comm] == ["sleepy"]' --dev "$DEV"
+	reports "a program" '[.findings[] | [.count, .counters]] ==
+		[[3, {socket_drops: 3, UdpRcvbufErrors: 3}]]' \
+		-- "$TRAFFIC" udp "$DST" 7000 ns=src count=3
 }
 
 # Only the times may differ.
@@ -87,10 +85,8 @@ case_old_counts() {
 	must traffic syn "$DST" 7000 ns=src count=20
 	stop "$listener"
 	reset_module
-	explains '20 packets since boot or creation' 'it may be long over'
-	want_match "no current fault" "$REPORT" 'none is known to be a current loss'
-	read_findings -- true
-	want_match "over an interval" "$REPORT" '^Healthy'
+	explains accept-queue '.count == 20' '.undated and (.current | not)'
+	reports "nothing over an interval" '.findings == []' -- true
 }
 
 # The names that this kernel and its subsystems have for their reasons.
@@ -125,9 +121,9 @@ case_every_reason_has_words() {
 		$(awk '{ print NR, 1, "loss", $1, NR, "-", "f+0x1" }' <<<"$names")
 		[end of 3 sections]
 	END
-	REPORT=$("$NETDROPMON" why --all -i "$TMP/reasons")
-	want "each is a finding" "$(grep -cE '^[0-9]+\. ' <<<"$REPORT")" "$(wc -l <<<"$names")"
-	want_eq "none is unknown" "$(grep 'dropped them for' <<<"$REPORT")" ""
+	reports "each is a finding, and none is unknown" \
+		"([.findings[].drops[]] | length) == $(wc -l <<<"$names") and
+		 all(.findings[]; .title | test(\"does not know\") | not)" --all -i "$TMP/reasons"
 }
 
 case_flood_is_counted_exactly() {
@@ -136,15 +132,16 @@ case_flood_is_counted_exactly() {
 	send "$DST" 7000 size=8000 count=1
 	set_params sample=50 || return
 	send "$DST" 7000 count=3000
-	explains '\[loss\] 3,000 packets: .*receive buffer'
+	explains socket-buffer 'is("loss"; 3000)'
 }
 
 case_unreadable() {
 	need_command setpriv || return
 	victim
 	send "$DST" 7000
-	REPORT=$(setpriv --bounding-set -sys_admin "$NETDROPMON" why)
-	want_match "says what it could not read" "${REPORT//$'\n'/ }" '20 packets' \
+	REPORT=$(setpriv --bounding-set -sys_admin "$NETDROPMON" why --json)
+	want "finds the drops" "$(query '.findings[0].count')" 20
+	want_match "says what it could not read" "$(query '.gaps[]')" \
 		'Could not read counters, sockets and settings in [0-9]+ namespaces'
 }
 
@@ -154,7 +151,7 @@ case_vanishing() {
 	# shellcheck disable=SC2016 # for the inner shell
 	background bash -c 'while :; do unshare -n sleep 0.02; done'
 	for i in {1..10}; do
-		REPORT=$("$NETDROPMON" why 2>&1) && [[ $REPORT != *"Could not"* ]] && continue
+		read_findings && [[ $REPORT == *'"gaps": []'* ]] && continue
 		failures=$((failures + 1))
 		diag "$i: $REPORT"
 	done

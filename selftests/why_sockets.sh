@@ -3,6 +3,7 @@
 # repeat: 5.10
 #
 # "why" explains the faults of sockets, and names their owners.
+# shellcheck disable=SC2016 # the variables in conditions are jq's
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh
@@ -16,11 +17,10 @@ case_small_buffer() {
 	send "$DST" 7000 size=8000 count=1
 	send "$DST" "$BYSTANDER_PORT"
 	send "$DST" 7000
-	explains '\[loss\] 20 packets: .*receive buffer was full' \
-		"namespace victim, device $DEV" \
-		"udp 0.0.0.0:7000, held by sleepy \(pid $DAEMON\)" \
-		"udp $SRC:[0-9]+ > $DST:7000 \(20\)" 'may hold 4.0KiB' \
-		'chose this small buffer itself'
+	explains socket-buffer 'is("loss"; 20)' '.netns_name == "victim" and .dev == $DEV' \
+		'.socket | [.proto, .addr, .port, .comm, .pid] == ["udp", "0.0.0.0", 7000, "sleepy", $DAEMON]' \
+		'has_flow($DST; 7000; 20)' '.flows[0].src == $SRC' 'quotes("4.0KiB")' \
+		'quotes("SO_RCVBUF")'
 	never_says 'rmem_max|rmem_default'
 }
 
@@ -30,9 +30,9 @@ case_default_buffer() {
 	kill -STOP "$DAEMON"
 	defer kill -CONT "$DAEMON"
 	send "$DST6" 7000 size=1400 count=200
-	explains "\[loss\] $(mib victim Udp6RcvbufErrors) packets: .*receive buffer" \
-		'udp \[::\]:7000, held by sleepy' 'The process is stopped' \
-		'default size' 'sysctl -w net.core.rmem_default='
+	explains socket-buffer "is(\"loss\"; $(mib victim Udp6RcvbufErrors))" \
+		'.socket | [.addr, .port, .comm] == ["::", 7000, "sleepy"]' \
+		'quotes("stopped")' 'runs("sysctl -w net.core.rmem_default=")'
 	never_says rmem_max
 }
 
@@ -42,8 +42,7 @@ case_capped_buffer() {
 	victim
 	daemon greedy 7000 ns=victim name=greedy
 	send "$DST" 7000 size=1400 count=50
-	explains 'receive buffer was full' 'held by greedy' \
-		'capped at net.core.rmem_max \(16.0KiB\)'
+	explains socket-buffer '.socket.comm == "greedy"' 'quotes("rmem_max.*16.0KiB")'
 }
 
 case_two_sockets() {
@@ -54,9 +53,11 @@ case_two_sockets() {
 	send "$DST" 7001 size=8000 count=1
 	send "$DST" 7000 count=7
 	send "$DST" 7001 count=30
-	OTHERS=1 explains '^1\. \[loss\] 30 packets' 'held by second'
-	never_says 'first \(|:7000'
-	OTHERS=1 explains '^2\. \[loss\] 7 packets' 'held by first'
+	OTHERS=1 explains socket-buffer '.rank == 1' 'is("loss"; 30)' \
+		'.socket.comm == "second"'
+	never_says '"first"|port":7000'
+	OTHERS=1 explains socket-buffer '.rank == 2' 'is("loss"; 7)' \
+		'.socket.comm == "first"'
 }
 
 # The kernel notices the limit only after a megabyte or so on each CPU.
@@ -67,7 +68,8 @@ case_udp_memory() {
 	host_sysctl net.ipv4.udp_mem="16 16 16"
 	must traffic udp 127.0.0.1 7000 ns=victim size=60000 count=80
 	# The limit is the whole host's, so no traffic beside it is healthy.
-	ALONE=1 explains '\[loss\] [0-9]+ packets: UDP as a whole' 'udp_mem' 'the limit is 16'
+	ALONE=1 explains protocol-memory '.class == "loss"' 'quotes("udp_mem")' \
+		'quotes("\\b16\\b")'
 	never_says 'rmem_max|SO_RCVBUF'
 }
 
@@ -75,7 +77,7 @@ case_socket_filter() {
 	victim
 	daemon refuser 7000 ns=victim name=picky
 	send "$DST" 7000
-	explains '\[policy\] 20 packets: a socket filter' 'held by picky'
+	explains socket-filter 'is("policy"; 20)' '.socket.comm == "picky"'
 	never_says 'buffer'
 }
 
@@ -84,7 +86,7 @@ case_closed_unread() {
 	daemon deaf 7016 ns=victim
 	send "$DST" 7016
 	stop "$DAEMON"
-	explains '\[loss\] 20 packets: .*closed with datagrams still unread' "$DST:7016"
+	explains closed-unread 'is("loss"; 20)' 'has_flow($DST; 7016)'
 }
 
 case_tcp_closed_unread() {
@@ -94,23 +96,23 @@ case_tcp_closed_unread() {
 	for _ in {1..10}; do
 		traffic tcp "$DST" 7000 ns=src 2>/dev/null
 	done
-	OTHERS=1 explains '10 connections: an application closed them with TCP data'
+	OTHERS=1 explains tcp-closed-unread '.count == 10 and .unit == "connection"'
 }
 
 case_closed_port() {
 	victim
 	send "$DST" 7000
 	must traffic syn "$DST" 7001 ns=src count=5
-	explains '\[stray\] 25 packets: .*closed port' "udp .* > $DST:7000 \(20\)" \
-		"tcp $SRC > $DST:7001 \(5\)"
+	explains closed-port 'is("stray"; 25)' 'has_flow($DST; 7000; 20)' \
+		'has_flow($DST; 7001; 5)'
 }
 
 case_wrong_address() {
 	victim
 	daemon listener 7000 ns=victim addr=127.0.0.1 name=shy
 	must traffic syn "$DST" 7000 ns=src count=5
-	explains "5 packets: tcp port 7000 is closed on $DST: it listens only on 127.0.0.1" \
-		"held by shy \(pid $DAEMON\)"
+	explains wrong-address '.count == 5' 'quotes("7000.* \($DST).* 127.0.0.1")' \
+		'quotes("shy.* \($DAEMON)\\b")'
 }
 
 # fill_listener BACKLOG: its queue holds one more than it is allowed to.
@@ -125,13 +127,13 @@ case_accept_queue() {
 	victim
 	fill_listener 1
 	must traffic syn "$DST" 7000 ns=src count=20
-	explains '\[loss\] 20 packets since boot or creation: .*accept queue' \
-		'tcp 0.0.0.0:7000, held by busy' 'The fault is there now' \
-		'chose this backlog in listen'
+	explains accept-queue 'is("loss"; 20)' '.undated and .current' \
+		'.socket | [.proto, .port, .comm] == ["tcp", 7000, "busy"]' \
+		'quotes("listen\\(\\)")'
 	never_says somaxconn
 	from_now
 	must traffic syn "$DST" 7000 ns=src count=6
-	explains '\[loss\] 6 packets: .*accept queue' 'TcpExtListenOverflows 6,'
+	explains accept-queue 'is("loss"; 6)' '.counters.TcpExtListenOverflows == 6'
 }
 
 case_somaxconn() {
@@ -139,7 +141,7 @@ case_somaxconn() {
 	sysctl_in victim net.core.somaxconn=1
 	fill_listener 500
 	must traffic syn "$DST" 7000 ns=src count=20
-	explains 'accept queue' 'ip netns exec victim sysctl -w net.core.somaxconn='
+	explains accept-queue 'runs("^ip netns exec victim sysctl -w net.core.somaxconn=")'
 }
 
 # Nobody answers for 10.0.N.9, so its handshakes never finish.
@@ -149,22 +151,22 @@ case_syn_queue() {
 	daemon listener 7000 ns=victim backlog=2 name=flooded
 	from_now
 	must traffic syn "$DST" 7000 ns=src count=20 from="${SRC%1}9"
-	explains "\[loss\] $(mib victim TcpExtTCPReqQFullDrop) connection attempts: .*SYN queue" \
-		'held by flooded' 'tcp_syncookies=1'
+	explains syn-queue "is(\"loss\"; $(mib victim TcpExtTCPReqQFullDrop))" \
+		'.socket.comm == "flooded"' 'runs("tcp_syncookies=1")'
 }
 
 case_tcp_signature() {
 	victim
 	daemon strict 179 ns=victim md5="$SRC" name=bgpd
 	must traffic syn "$DST" 179 ns=src count=5
-	explains '\[policy\] 5 packets: .*TCP-MD5' 'held by bgpd'
+	explains tcp-signature 'is("policy"; 5)' '.socket.comm == "bgpd"'
 }
 
 case_tcp_min_ttl() {
 	victim
 	daemon strict 179 ns=victim min_ttl=255 name=bgpd
 	must traffic syn "$DST" 179 ns=src count=5
-	explains '\[policy\] 5 packets: their TTL was below' 'held by bgpd'
+	explains tcp-min-ttl 'is("policy"; 5)' '.socket.comm == "bgpd"'
 }
 
 case_capture_socket() {
@@ -172,14 +174,14 @@ case_capture_socket() {
 	daemon reader 7000 ns=victim
 	daemon deaf_raw 0 ns=victim name=sniffer
 	send "$DST" 7000 size=1000
-	explains "a capture socket's buffer was full" 'held by sniffer'
+	explains socket-buffer '.socket.proto == "packet" and .socket.comm == "sniffer"'
 }
 
 case_raw_socket() {
 	victim
 	daemon deaf_raw 89 ns=victim name=ospfd
 	send_frames "$(ipv4 89 00000000)" ipsum=1 count=40
-	OTHERS=1 explains 'receive buffer was full' 'raw socket [0-9]+, held by ospfd'
+	OTHERS=1 explains socket-buffer '.socket.proto == "raw" and .socket.comm == "ospfd"'
 }
 
 begin_why

@@ -3,6 +3,7 @@
 #
 # "why" explains the faults of bridges and tunnels.
 # kernels: 5.10 6.12 7
+# shellcheck disable=SC2016 # the variables in conditions are jq's
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh
@@ -24,33 +25,33 @@ case_bridge_vlan() {
 	switch "vlan_filtering 1" || return
 	must bridge -n victim vlan add dev "$DEV" vid 10-12
 	send_frames "8100 0063 88b5"
-	explains "20 packets: the bridge's VLAN filter" 'tagged VLAN 99' \
-		"Port $DEV of bridge br0 carries VLANs: 1,10-12\." \
-		"bridge vlan add dev $DEV vid 99"
+	explains bridge-vlan '.count == 20' 'quotes("VLAN 99")' \
+		'quotes("\($DEV).* br0.* 1,10-12\\.")' \
+		'runs("bridge vlan add dev \($DEV) vid 99")'
 }
 
 case_bridge_stp() {
 	switch "stp_state 1 forward_delay 3000" || return
 	send_frames 88b5
-	explains '\[policy\] 20 packets: spanning tree' "$DEV of bridge br0 is in state listening"
+	explains bridge-stp 'is("policy"; 20)' 'quotes("\($DEV).* br0.* listening")'
 }
 
 case_bridge_mtu() {
 	switch "" || return
 	send_frames 88b5 pad=1400
-	explains '\[loss\] 20 packets: .*MTU of the bridge port' 'out has MTU 1280'
+	explains bridge-mtu 'is("loss"; 20)' 'quotes("\\bout\\b.* 1280")'
 }
 
 case_bridge_has_no_port() {
 	switch "" "link set out down" || return
 	send_frames 88b5
-	explains '20 packets: the bridge had no port'
+	explains bridge-no-port '.count == 20'
 }
 
 case_bridge_source() {
 	switch "" || return
 	ETHER="020000000099 010000000001" send_frames 88b5
-	explains '20 packets: .*source MAC address .* multicast or zero'
+	explains bridge-source '.count == 20'
 }
 
 case_bridge_firewall() {
@@ -58,7 +59,7 @@ case_bridge_firewall() {
 	must inside victim nft \
 		'table bridge wall { chain c { type filter hook forward priority 0; drop; }; }'
 	send_frames 88b5
-	explains '20 packets: the firewall .* its bridge forward hook' 'bridge wall c'
+	explains firewall '.count == 20' 'quotes("bridge forward")' 'quotes("bridge wall c")'
 }
 
 # tunnel KIND...: a device "tnl" of the victim, which is its way to 192.0.2.0/24.
@@ -77,39 +78,39 @@ case_tun() {
 	victim "tuntap add tnl mode tun" "link set tnl up txqueuelen 5" \
 		"route add 192.0.2.0/24 dev tnl"
 	send_into
-	explains '20 packets: the device has no carrier' 'No program has the device open'
+	explains link-down '.count == 20 and .dev == "tnl"' 'quotes("carrier")'
 	daemon deaf_tun tnl ns=victim
 	must traffic ready tnl ns=victim
 	reset_module
 	send_into
-	explains '\[loss\] 15 packets: the tun or tap queue was full' 'holds 5 packets'
+	explains tun-ring 'is("loss"; 15)' 'quotes("\\b5 packets")'
 }
 
 case_tunnel_has_no_route() {
 	tunnel ipip remote 198.51.100.1 || return
 	send_into
-	explains '\[loss\] 20 packets: the tunnel has no route' 'device tnl'
+	explains tunnel-no-route 'is("loss"; 20)' '.dev == "tnl"'
 }
 
 case_tunnel_loop() {
 	tunnel ipip remote 192.0.2.99 || return
 	send_into
-	explains '\[loss\] 20 packets: the tunnel could not send' 'into the tunnel itself'
+	explains tunnel-transmit 'is("loss"; 20)' '.counters.collisions == 20'
 }
 
 case_no_such_tunnel() {
 	tunnel ipip remote 198.51.100.1 || return
 	send_frames "$(ipv4 4 "$(printf 45%062d 0)")" ipsum=1
-	explains '20 packets: no tunnel here matches'
+	explains tunnel-unknown '.count == 20'
 }
 
 case_vxlan() {
 	tunnel vxlan id 5 dstport 4789 || return
 	send_into
-	explains '\[loss\] 20 packets: the VXLAN device knows no remote' 'fdb show dev tnl'
+	explains vxlan-no-remote 'is("loss"; 20)' 'runs("fdb show dev tnl")'
 	reset_module
 	send_frames "$(ipv4 17 "9c4012b5 00200000 08000000 00000900 $(printf %032d 0)")" ipsum=1
-	explains '\[loss\] 20 packets: no VXLAN device here has their VNI'
+	explains vxlan-vni 'is("loss"; 20)'
 }
 
 case_openvswitch() {
@@ -117,7 +118,7 @@ case_openvswitch() {
 	kernel_at_least 6 6 || skip "Open vSwitch frees its drops silently" || return
 	victim
 	must traffic ovs switch ns=victim count=9
-	explains '9 packets: their Open vSwitch flow has no action' 'device switch'
+	explains openvswitch '.count == 9 and .dev == "switch"'
 }
 
 case_wireguard() {
@@ -127,7 +128,7 @@ case_wireguard() {
 	(umask 077; wg genkey >"$TMP/ours"; wg genkey >"$TMP/theirs")
 	ours=$(wg pubkey <"$TMP/ours") theirs=$(wg pubkey <"$TMP/theirs")
 	send_into count=1 2>/dev/null
-	explains '\[loss\] 1 packet: WireGuard has no peer' 'wg show tnl allowed-ips'
+	explains wireguard-no-peer 'is("loss"; 1)' 'runs("wg show tnl allowed-ips")'
 
 	must inside victim wg set tnl private-key "$TMP/ours" listen-port 5000 \
 		peer "$theirs" allowed-ips 192.0.2.0/24
@@ -140,8 +141,8 @@ case_wireguard() {
 		peer "$ours" allowed-ips 198.51.100.0/24 endpoint "$DST:5000"
 	from_now
 	send 198.51.100.2 7000
-	explains "\[loss\] 20 packets: .*source is not in that peer's AllowedIPs" \
-		'namespace victim, device tnl'
+	explains wireguard-source 'is("loss"; 20)' \
+		'.netns_name == "victim" and .dev == "tnl"'
 
 	# It holds 128 packets for a peer that does not answer, and one more.
 	must inside victim wg set tnl peer "$theirs" remove \
@@ -149,7 +150,7 @@ case_wireguard() {
 		allowed-ips 192.0.2.0/24 endpoint "${SRC%1}9:5000"
 	from_now
 	send_into count=149
-	explains '\[loss\] 20 packets: WireGuard gave up on packets .* handshake'
+	explains wireguard-handshake 'is("loss"; 20)'
 }
 
 begin_why

@@ -16,6 +16,7 @@ link=0
 # so only a test that runs under icount sets TIMED.
 begin_why() {
 	need_reporter || finish
+	need_command jq || finish
 	use_module latency="${TIMED:-0}"
 	need_own_module || finish
 	ns_add -6 src
@@ -25,7 +26,7 @@ begin_why() {
 }
 
 next_link() {
-	link=$((link + 1))
+	link=$((link + 1)) FINDING=
 	NEAR=src$link DEV=victim$link
 	SRC=10.0.$link.1 DST=10.0.$link.2 FAR=10.9.$link.9
 	SRC6=fd00:$link::1 DST6=fd00:$link::2 FAR6=fd09:$link::9
@@ -86,60 +87,70 @@ ipv4() {
 		$((20 + ${#payload} / 2)) "${3:-0000}" "$1" $link $link "$payload"
 }
 
-# read_findings [ARGUMENT...]: fill $REPORT, and $FINDINGS with each finding on
-# one line.
+# read_findings [ARGUMENT...]: leaves the JSON of "why" in $REPORT.
 read_findings() {
-	local word line current=
-
-	REPORT=$("$NETDROPMON" why "$@" 2>&1) || fail "why succeeds" "$REPORT"
-	FINDINGS=() WIDEST=0
-	while IFS= read -r line; do
-		((${#line} > WIDEST)) && WIDEST=${#line}
-		read -ra word <<<"$line"
-		if [[ -n $line ]]; then
-			current+="${word[*]} "
-			continue
-		fi
-		[[ $current =~ ^[0-9]+\.\  ]] && FINDINGS+=("${current//\\ /}")
-		current=
-	done <<<"$REPORT"$'\n'
+	REPORT=$("$NETDROPMON" why --json "$@" 2>&1) && [[ $REPORT == *'"findings"'* ]]
 }
 
-# has_finding REGEX: leaves it in $FINDING.
-has_finding() {
-	read_findings "${WHY_ARGUMENTS[@]}"
-	for FINDING in "${FINDINGS[@]}"; do
-		[[ $FINDING =~ $1 ]] && return
+# query PROGRAM: jq on $REPORT, with why.jq and the addresses of the case.
+query() {
+	local name variables=(--argjson DAEMON "${DAEMON:-0}")
+
+	for name in DEV NEAR SRC DST FAR SRC6 DST6 FAR6; do
+		variables+=(--arg "$name" "${!name-}")
 	done
-	return 1
+	jq -rc "${variables[@]}" "$(<"$SELFTESTS/lib/why.jq") $1" <<<"$REPORT"
 }
 
-# explains HEADING REGEX...: one finding has it all. Nothing else is found in
-# the victim, but for $OTHERS more, and the bystander is left out of it.
-WHY_ARGUMENTS=()
-explains() {
-	local finding others=0
-
-	[[ -n ${ALONE-} ]] || traffic udp 10.0.99.2 $BYSTANDER_PORT ns=src count=20
-	PATIENCE=8 await has_finding "$1" ||
-		fail "finds the fault" "no /$1/ in:"$'\n'"$REPORT" || return
-	[[ -z ${WHY_SHOW-} ]] || diag "$REPORT"
-	want_match "explains the fault" "$FINDING" "$@"
-	for finding in "${FINDINGS[@]}"; do
-		[[ $finding != "$FINDING" &&
-		   $finding == *"Where namespace victim"* ]] && others=$((others + 1))
-	done
-	if ((others > ${OTHERS:-0} || WIDEST > 100)) ||
-		[[ $REPORT =~ bystander|innocent|:$BYSTANDER_PORT ]]; then
-		fail "blames nothing else, within 100 columns" "$REPORT"
+# reports WHAT CONDITION [ARGUMENT...]: the jq condition is true of the report.
+reports() {
+	if read_findings "${@:3}" && [[ $(query "$2") == true ]]; then
+		pass "$1"
 	else
-		pass "blames nothing else, within 100 columns"
+		fail "$1" "not true: $2"$'\n'"$REPORT"
 	fi
 }
 
-# never_says REGEX: of the last finding.
+# has_finding CAUSE CONDITION...: leaves the finding in $FINDING, and the number
+# of other findings in the victim in $NR_OTHERS. jq is slow to start under
+# emulation, so it runs only once the cause has appeared.
+has_finding() {
+	local all=true condition
+
+	FINDING=
+	read_findings "${WHY_ARGUMENTS[@]}" && [[ $REPORT == *"\"cause\": \"$1\""* ]] || return
+	for condition in "${@:2}"; do
+		all+=" and ($condition) == true"
+	done
+	read -r NR_OTHERS FINDING < <(query "
+		[.findings | to_entries[] | .value + {rank: (.key + 1)}] |
+		first(.[] | select(.cause == \"$1\" and $all)) as \$it |
+		map(select(. != \$it and .netns_name == \"victim\")) |
+		\"\\(length) \\(\$it)\"")
+	[[ -n $FINDING ]]
+}
+
+# explains CAUSE [CONDITION...]: a finding has that cause, and each jq condition
+# is true of it; .rank is its place from 1. Nothing else is found in the victim,
+# but for $OTHERS more, and the bystander is left out of the report.
+WHY_ARGUMENTS=()
+explains() {
+	[[ -n ${ALONE-} ]] || traffic udp 10.0.99.2 $BYSTANDER_PORT ns=src count=20
+	PATIENCE=8 await has_finding "$@" ||
+		fail "finds $1" "no finding with: ${*:2}"$'\n'"$REPORT" || return
+	[[ -z ${WHY_SHOW-} ]] || diag "$("$NETDROPMON" why "${WHY_ARGUMENTS[@]}")"
+	pass "finds $1"
+	if ((NR_OTHERS > ${OTHERS:-0})) ||
+		[[ $REPORT =~ bystander|innocent|(port\":\ |:)${BYSTANDER_PORT}[^0-9] ]]; then
+		fail "blames nothing else" "$REPORT"
+	else
+		pass "blames nothing else"
+	fi
+}
+
+# never_says REGEX: of the last finding. It fails if there was none.
 never_says() {
-	want_no_match "never says $1" "$FINDING" "$1"
+	want_no_match "never says $1" "${FINDING-}" "$1"
 }
 
 # from_now: until the case ends, explain only what happens after this.
