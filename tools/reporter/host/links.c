@@ -3,10 +3,9 @@
 #include <sys/socket.h>
 #include <linux/if.h>
 #include <linux/if_bridge.h>
-#include <linux/ip.h>
 #include <linux/rtnetlink.h>
 
-#include "host/netlink.h"
+#include "host/link_attrs.h"
 #include "host/visit.h"
 
 #define COUNTER(name) { #name, offsetof(struct rtnl_link_stats64, name) }
@@ -41,27 +40,6 @@ static void take_counters(struct visit *visit, const struct row *link,
 		    span_u32(span_attr(attrs, IFLA_CARRIER_DOWN_COUNT), 0));
 }
 
-static void set_u32(struct row *link, const char *column, struct span value,
-		    size_t index)
-{
-	if (value.len)
-		row_set_u64(link, column, span_u32(value, index));
-}
-
-static void take_kind(struct row *link, struct span info)
-{
-	static const char states[][11] = {
-		"disabled", "listening", "learning", "forwarding", "blocking",
-	};
-	struct span port = span_attr(info, IFLA_INFO_SLAVE_DATA);
-	unsigned int state = span_u8(span_attr(port, IFLA_BRPORT_STATE));
-
-	row_set_raw(link, "KIND", span_string(span_attr(info, IFLA_INFO_KIND)));
-	if (streq(span_string(span_attr(info, IFLA_INFO_SLAVE_KIND)), "bridge") &&
-	    state < ARRAY_SIZE(states))
-		row_set(link, "STP", states[state]);
-}
-
 static const char *state_of(unsigned int flags)
 {
 	if (!(flags & IFF_UP))
@@ -72,8 +50,6 @@ static const char *state_of(unsigned int flags)
 static void take_link(struct span message, void *context)
 {
 	struct span attrs = span_skip(message, sizeof(struct ifinfomsg));
-	struct span inet = span_attr(span_attr(attrs, IFLA_AF_SPEC), AF_INET);
-	struct span conf = span_attr(inet, IFLA_INET_CONF);
 	struct visit *visit = context;
 	struct row *link = visit_add(visit, "links");
 	struct ifinfomsg info;
@@ -83,17 +59,12 @@ static void take_link(struct span message, void *context)
 	row_set_u64(link, "IFINDEX", info.ifi_index);
 	row_set_raw(link, "DEV", span_string(span_attr(attrs, IFLA_IFNAME)));
 	row_set(link, "STATE", state_of(info.ifi_flags));
-	take_kind(link, span_attr(attrs, IFLA_LINKINFO));
+	row_set_u64(link, "NOARP", !!(info.ifi_flags & IFF_NOARP));
+	parse_link(attrs, link);
 	if (info.ifi_flags & IFF_LOOPBACK)
 		row_set(link, "KIND", "loopback");
-	set_u32(link, "MTU", span_attr(attrs, IFLA_MTU), 0);
-	set_u32(link, "TXQLEN", span_attr(attrs, IFLA_TXQLEN), 0);
-	set_u32(link, "MASTER", span_attr(attrs, IFLA_MASTER), 0);
-	set_u32(link, "LINK", span_attr(attrs, IFLA_LINK), 0);
-	set_u32(link, "FORWARDING", conf, IPV4_DEVCONF_FORWARDING - 1);
-	set_u32(link, "RP_FILTER", conf, IPV4_DEVCONF_RP_FILTER - 1);
-	set_u32(link, "XDP",
-		span_attr(span_attr(attrs, IFLA_XDP), IFLA_XDP_PROG_ID), 0);
+	if (cell_u64(link, "VLAN_FILTERING"))
+		visit->needs |= NEED_VLANS;
 
 	/* A dump that starts again brings the same devices. */
 	seen = visit_link(visit, info.ifi_index);
@@ -106,12 +77,19 @@ static void take_link(struct span message, void *context)
 		gather_xdp_drops(visit, link);
 }
 
+/* Appends to a list such as ",1,10-12". */
+static const char *add_vlan(const char *list, const struct bridge_vlan_info *vlan)
+{
+	return strf("%s%c%u", list,
+		    vlan->flags & BRIDGE_VLAN_INFO_RANGE_END ? '-' : ',', vlan->vid);
+}
+
 static void take_vlans(struct span message, void *context)
 {
 	struct span attrs = span_skip(message, sizeof(struct ifinfomsg));
 	struct span list = span_attr(attrs, IFLA_AF_SPEC), value;
+	const char *vlans = "", *untagged = "";
 	struct bridge_vlan_info vlan;
-	const char *vlans = "";
 	struct ifinfomsg info;
 	unsigned int type;
 	struct row *link;
@@ -124,12 +102,14 @@ static void take_vlans(struct span message, void *context)
 		span_copy(value, &vlan, sizeof(vlan));
 		if (vlan.flags & BRIDGE_VLAN_INFO_PVID)
 			row_set_u64(link, "PVID", vlan.vid);
-		vlans = strf("%s%c%u", vlans,
-			     vlan.flags & BRIDGE_VLAN_INFO_RANGE_END ? '-' : ',',
-			     vlan.vid);
+		if (vlan.flags & BRIDGE_VLAN_INFO_UNTAGGED)
+			untagged = add_vlan(untagged, &vlan);
+		vlans = add_vlan(vlans, &vlan);
 	}
 	if (*vlans)
 		row_set(link, "VLANS", vlans + 1);
+	if (*untagged)
+		row_set(link, "UNTAGGED", untagged + 1);
 }
 
 static void dump_links(struct visit *visit, int family, uint32_t extras,
@@ -149,7 +129,7 @@ static void dump_links(struct visit *visit, int family, uint32_t extras,
 void gather_links(struct visit *visit)
 {
 	dump_links(visit, AF_UNSPEC, 0, take_link);
-	if (visit->needs & NEED_DETAIL)
+	if (visit->needs & (NEED_DETAIL | NEED_VLANS))
 		dump_links(visit, AF_BRIDGE, RTEXT_FILTER_BRVLAN_COMPRESSED,
 			   take_vlans);
 }

@@ -9,8 +9,9 @@
 #include <errno.h>
 #include <linux/rtnetlink.h>
 
-#include "host/netlink.h"
+#include "host/routes.h"
 #include "host/visit.h"
+#include "model/address.h"
 
 static const char *type_name(int type)
 {
@@ -21,8 +22,7 @@ static const char *type_name(int type)
 	return "unicast";
 }
 
-/* A route that refuses is told by its error. */
-static const char *refusal_name(int error)
+const char *route_refusal(int error)
 {
 	switch (error) {
 	case ENETUNREACH:
@@ -37,26 +37,30 @@ static const char *refusal_name(int error)
 	return NULL;
 }
 
+/* An IPv4 route with an IPv6 next hop has it in RTA_VIA, after its family. */
+const char *route_gateway(struct span attrs)
+{
+	struct span via = span_attr(attrs, RTA_VIA);
+
+	if (via.len <= sizeof(struct rtvia))
+		return span_address(span_attr(attrs, RTA_GATEWAY));
+	return address_text(via.data + sizeof(struct rtvia),
+			    via.len - sizeof(struct rtvia));
+}
+
 static void take_route(struct span message, void *context)
 {
 	struct span attrs = span_skip(message, sizeof(struct rtmsg));
-	struct span gateway = span_attr(attrs, RTA_GATEWAY);
 	struct span mtu = span_attr(span_attr(attrs, RTA_METRICS), RTAX_MTU);
-	char text[INET6_ADDRSTRLEN];
 	struct row *route = context;
-	struct in6_addr address;
 	struct rtmsg header;
 
 	span_copy(message, &header, sizeof(header));
-	span_copy(gateway, &address, sizeof(address));
 	row_set(route, "TYPE", type_name(header.rtm_type));
 	row_set_u64(route, "OIF", span_u32(span_attr(attrs, RTA_OIF), 0));
 	if (mtu.len)
 		row_set_u64(route, "MTU", span_u32(mtu, 0));
-	if (gateway.len)
-		row_set_raw(route, "GATEWAY",
-			    inet_ntop(header.rtm_family, &address, text,
-				      sizeof(text)));
+	row_set(route, "GATEWAY", route_gateway(attrs));
 }
 
 /* Returns 0 or an errno. */
@@ -80,9 +84,9 @@ static int look_up(struct visit *visit, const char *text)
 	mnl_attr_put(request, RTA_DST, header.rtm_dst_len / 8, &address);
 	error = netlink_ask(NETLINK_ROUTE, request, route->table, take_route,
 			    route);
-	if (!refusal_name(error))
+	if (!route_refusal(error))
 		return error == EOPNOTSUPP ? 0 : error;	/* no IPv6 */
-	row_set(route, "TYPE", refusal_name(error));
+	row_set(route, "TYPE", route_refusal(error));
 	return 0;
 }
 

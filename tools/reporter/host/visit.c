@@ -10,6 +10,7 @@
 #include "host/visit.h"
 #include "match.h"
 #include "model/file.h"
+#include "model/netns.h"
 #include "output/text.h"
 
 #define LONG_WAIT_NS	10000000
@@ -208,6 +209,20 @@ static void go_home(int home)
 	if (setns(home, CLONE_NEWNET))
 		die(EXIT_TROUBLE, "cannot return to our network namespace: %s",
 		    strerror(errno));
+}
+
+void visit_again(struct snapshot *snapshot, const char *netns,
+		 void (*read)(struct visit *visit, void *context), void *context)
+{
+	int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	const struct row *row = netns_find(snapshot, netns);
+
+	if (home < 0)
+		return;
+	if (row && !enter(row))
+		read(&(struct visit){ snapshot, netns }, context);
+	go_home(home);
+	close(home);
 }
 
 void gather_evidence(struct snapshot *snapshot)

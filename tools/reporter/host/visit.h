@@ -19,6 +19,7 @@ enum need {
 	NEED_STREAMS	= 0x08,
 	NEED_CHAINS	= 0x10,
 	NEED_NFTABLES	= 0x20,	/* nftables dropped, so asking loads nothing */
+	NEED_VLANS	= 0x4000,	/* a bridge filters by VLAN */
 	NEED_ANY	= 0xffff,
 };
 
@@ -35,6 +36,14 @@ struct visit {
 
 /* Adds the host's evidence to a live snapshot that has its other tables. */
 void gather_evidence(struct snapshot *snapshot);
+
+/*
+ * For a reader of the whole host: calls @read inside the namespace @netns, and
+ * comes back. That visit has only its snapshot and netns. Does nothing if the
+ * namespace cannot be entered.
+ */
+void visit_again(struct snapshot *snapshot, const char *netns,
+		 void (*read)(struct visit *visit, void *context), void *context);
 
 /* Adds a row to that table, with the visit's namespace as its NETNS. */
 struct row *visit_add(struct visit *visit, const char *table);

@@ -21,6 +21,30 @@ static const struct column links[] = {
 	{ "STP", COLUMN_TEXT },
 	{ "VLANS", COLUMN_TEXT },
 	{ "PVID", COLUMN_NUMBER },
+	{ "UNTAGGED", COLUMN_TEXT },
+	{ "MAC", COLUMN_TEXT },
+	{ "NOARP", COLUMN_NUMBER },
+	/* The namespace of LINK: as this one numbers it, and by its inode. */
+	{ "LINK_NSID", COLUMN_NUMBER },
+	{ "LINK_NETNS", COLUMN_NUMBER },
+	/* A VLAN's ID, a tunnel's VNI, or a VRF's routing table. */
+	{ "TAG", COLUMN_NUMBER },
+	{ "PORT", COLUMN_NUMBER },
+	{ "MODE", COLUMN_TEXT },
+	{ "VLAN_FILTERING", COLUMN_NUMBER },
+	{ "ISOLATED", COLUMN_NUMBER },
+	{ "HAIRPIN", COLUMN_NUMBER },
+	/* Like FORWARDING and RP_FILTER, these are the device's own sysctls. */
+	{ "ACCEPT_LOCAL", COLUMN_NUMBER },
+	{ "ARP_ANNOUNCE", COLUMN_NUMBER },
+	{ "ARP_FILTER", COLUMN_NUMBER },
+	{ "ARP_IGNORE", COLUMN_NUMBER },
+	{ "LOG_MARTIANS", COLUMN_NUMBER },
+	{ "PROXY_ARP", COLUMN_NUMBER },
+	{ "ROUTE_LOCALNET", COLUMN_NUMBER },
+	{ "SRC_VALID_MARK", COLUMN_NUMBER },
+	{ "ACCEPT_RA", COLUMN_NUMBER },
+	{ "FORWARDING6", COLUMN_NUMBER },
 	{}
 };
 
