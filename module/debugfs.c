@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The files. Each is written whole at open, so a slow reader holds no lock and
- * sees no torn row. Lockdown opens only files that can do nothing but be read.
+ * The debugfs files. Each is written whole when it is opened, so a slow reader
+ * holds no lock and sees no torn row. Under lockdown, the kernel opens only
+ * files that support nothing but reading.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -34,7 +35,10 @@ static const struct ndm_file own_files[] = {
 };
 
 static struct dentry *directory;
-/* A failed load frees the module even under an open file. So this comes last. */
+/*
+ * A failed load frees the module even while one of its files is open. So no
+ * file opens until all have been made, which is the last step that can fail.
+ */
 static bool load_is_certain;
 
 static int report_release(struct inode *inode, struct file *file)
@@ -50,7 +54,9 @@ static int report_open(struct inode *inode, struct file *file)
 	struct ndm_text *text;
 	int err;
 
-	/* The mode does not stop root. */
+	/*
+	 * The mode of the file does not stop root from opening it for writing.
+	 */
 	if (file->f_mode & FMODE_WRITE)
 		return -EACCES;
 	if (!READ_ONCE(load_is_certain))

@@ -44,7 +44,9 @@ void ndm_free(const void *memory, size_t size)
 	kvfree(memory);
 }
 
-/* In whole cache lines, since other CPUs write to some of these. */
+/*
+ * Allocate whole cache lines, because other CPUs write to some of this memory.
+ */
 void __percpu *ndm_alloc_percpu(size_t size)
 {
 	void __percpu *memory;

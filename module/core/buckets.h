@@ -25,7 +25,9 @@ static inline u32 ndm_bucket_of(u64 ns)
 		     NDM_BUCKETS - 1);
 }
 
-/* The lowest value of a bucket, and so the end of the one before. */
+/*
+ * Return the lowest value of a bucket, which is where the one before it ends.
+ */
 static inline u64 ndm_bucket_start(u32 bucket)
 {
 	u32 shift = max(bucket / NDM_BUCKET_STEPS, 1U) - 1;

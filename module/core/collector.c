@@ -14,7 +14,7 @@
 #include "core/text.h"
 
 #define PERIOD		(5 * HZ)
-/* The pause after a kick, so that no sender can keep the collector busy. */
+/* The collector rests this long after a kick, so no sender can keep it busy. */
 #define REST_US		2000
 
 static DEFINE_MUTEX(collector_lock);
@@ -67,7 +67,10 @@ static void run_collector(struct work_struct *work)
 	queue_delayed_work(queue, &collect_work, PERIOD);
 }
 
-/* A sender decides how often this runs, so it leaves other CPUs in peace. */
+/*
+ * A sender decides how often this runs, so it drains only the crowded tables,
+ * and does not interrupt the other CPUs.
+ */
 static void make_room(struct work_struct *work)
 {
 	struct ndm_component *component;
@@ -88,7 +91,9 @@ static void queue_make_room(struct irq_work *work)
 	queue_work(queue, &room_work);
 }
 
-/* Have crowded buffers drained soon. For probes, with interrupts off. */
+/*
+ * Have the crowded tables drained soon. Probes call this with interrupts off.
+ */
 static void kick(void)
 {
 	if (READ_ONCE(kicked))
@@ -98,8 +103,9 @@ static void kick(void)
 }
 
 /*
- * Buffers hold bare addresses. Name them while that is still possible: a
- * module's init code goes just after LIVE, and the rest just after GOING.
+ * The per-CPU tables hold bare addresses, which must be named while that is
+ * still possible. A module's init code is freed just after MODULE_STATE_LIVE,
+ * and the rest just after MODULE_STATE_GOING.
  */
 static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *module)
@@ -208,7 +214,7 @@ int ndm_collector_start(void)
 	return 0;
 }
 
-/* No probe may be running. */
+/* No probe may be running any more when this is called. */
 void ndm_collector_stop(void)
 {
 	unregister_module_notifier(&module_notifier);

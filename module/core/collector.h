@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The collector moves what probes recorded into the merged tables: for each
- * reader, when a buffer gets crowded, before a module's symbols go, and now and
- * then. Its lock guards every merged table and the symbols.
+ * The collector moves what probes have recorded into the merged tables. It does
+ * so for each reader, when a per-CPU table gets crowded, before a module's
+ * symbols go away, and every few seconds. Its lock guards every merged table
+ * and the symbols.
  */
 #ifndef NDM_COLLECTOR_H
 #define NDM_COLLECTOR_H

@@ -8,9 +8,9 @@
 #include "core/alloc.h"
 #include "core/cpu_table.h"
 
-/* Slots tried for each quarter of priority: 128 at the most. */
-#define PROBES_PER_QUARTER	32
-/* Bytes that one interrupt drains, which bounds how long it holds a CPU. */
+/* A search tries this many slots for each step of its priority. */
+#define TRIES_PER_QUARTER	32
+/* One interrupt drains at most this many bytes, so that it is short. */
 #define CHUNK_BYTES		8192
 
 struct chunk {
@@ -50,7 +50,10 @@ static bool keys_equal(const u64 *a, const u64 *b, u32 words)
 	return !words;
 }
 
-/* Early, so that the drain is over before any priority is refused. */
+/*
+ * A table asks to be drained at three eighths full, so that the drain is
+ * usually over before any new row has to be refused.
+ */
 static bool is_crowded(const struct ndm_cpu_table *table,
 		       const struct ndm_cpu_rows *cpu)
 {
@@ -69,20 +72,20 @@ static void *claim(struct ndm_cpu_table *table, struct ndm_cpu_rows *cpu,
 
 /**
  * ndm_cpu_table_get() - find this CPU's row for a key, or add a zeroed one
- * @table: the buffer
+ * @table: the table
  * @key: the row's key
- * @priority: how much of the buffer a new row may use
+ * @priority: how much of the table a new row may use
  *
  * Context: interrupts off, until the caller is done with the row. Not NMI.
  * Return: the row, or NULL if there is no room for it.
  */
-void *ndm_cpu_table_get(struct ndm_cpu_table *table, const u64 *key,
+void *ndm_cpu_table_get(struct ndm_cpu_table *table, const void *key,
 			enum ndm_priority priority)
 {
 	struct ndm_cpu_rows *cpu = this_cpu_ptr(table->cpus);
 	u32 step, slot = first_slot(table, key);
 
-	for (step = 1; step <= PROBES_PER_QUARTER * priority; step++) {
+	for (step = 1; step <= TRIES_PER_QUARTER * priority; step++) {
 		void *row = cpu->rows + slot * table->row_size;
 
 		if (keys_equal(row, key, table->key_words))
@@ -98,7 +101,7 @@ void *ndm_cpu_table_get(struct ndm_cpu_table *table, const u64 *key,
 }
 
 /* Like ndm_cpu_table_get(), but for one fixed @key, which always has room. */
-void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const u64 *key)
+void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const void *key)
 {
 	struct ndm_cpu_rows *cpu = this_cpu_ptr(table->cpus);
 	void *row = cpu->rows + table->slots * table->row_size;
@@ -106,7 +109,7 @@ void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const u64 *key)
 	return is_free(row) ? claim(table, cpu, row, key) : row;
 }
 
-/* Runs on the CPU that owns the rows, or anywhere while that one is offline. */
+/* This runs on the CPU that owns the rows, or anywhere if that is offline. */
 static void copy_chunk(void *data)
 {
 	struct chunk *chunk = data;
@@ -149,8 +152,9 @@ static void drain_chunk(struct chunk *chunk, int cpu)
 }
 
 /*
- * Only slots that look used cost an interrupt. A row that this racy look
- * misses is newer than the drain, and is left for the next one.
+ * Only a chunk in which a slot looks used costs the CPU an interrupt. That look
+ * races with the probes, but a row that it misses is newer than this drain, and
+ * is left for the next one.
  */
 static void drain_cpu(struct ndm_cpu_table *table, int cpu, bool discard)
 {
@@ -174,7 +178,7 @@ static void drain_cpu(struct ndm_cpu_table *table, int cpu, bool discard)
 	}
 }
 
-/* Pass every CPU's rows to the merge function. Needs the collector's lock. */
+/* Pass every CPU's rows to the merge function, under the collector's lock. */
 void ndm_cpu_table_drain(struct ndm_cpu_table *table)
 {
 	int cpu;
@@ -183,7 +187,7 @@ void ndm_cpu_table_drain(struct ndm_cpu_table *table)
 		drain_cpu(table, cpu, false);
 }
 
-/* The same, but only for the CPUs that have asked for it. */
+/* Like ndm_cpu_table_drain(), but only for the CPUs whose table is crowded. */
 void ndm_cpu_table_drain_crowded(struct ndm_cpu_table *table)
 {
 	int cpu;
@@ -193,7 +197,10 @@ void ndm_cpu_table_drain_crowded(struct ndm_cpu_table *table)
 			drain_cpu(table, cpu, false);
 }
 
-/* Throw every row away, even those that a drain keeps. Needs the same lock. */
+/*
+ * Throw every row away, even those that a drain would keep. This needs the
+ * collector's lock.
+ */
 void ndm_cpu_table_clear(struct ndm_cpu_table *table)
 {
 	int cpu;

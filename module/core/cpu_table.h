@@ -20,9 +20,9 @@
 #define NDM_MAX_KEY_WORDS 36
 
 /*
- * How full a buffer may be, in quarters, and still take a new row. Rows that a
- * sender can multiply give way first. Those that sum up what found no room get
- * the last quarter.
+ * A priority is how full the table may be, in quarters, and still take a new
+ * row. Rows of which a sender can make any number get the lowest. The last
+ * quarter is kept for rows that add up what found no room of its own.
  */
 enum ndm_priority {
 	NDM_PRIORITY_LOW = 2,
@@ -41,8 +41,9 @@ struct ndm_cpu_rows {
  * @key_words: words in its key
  * @slots: slots for each CPU, a power of two and at least 8
  * @merge: gets a copy of each drained row, in process context
- * @keep: optional. Asked, with interrupts off, whether a row that was just
- *	copied should stay, as long as there is room; if so it zeroes the counts.
+ * @keep: optional. While the table has room, a drain calls this on each row that
+ *	it has copied, with interrupts off. To keep the row, zero its counts and
+ *	return true.
  * @cpus: each CPU's slots
  * @on_crowded: asks for a drain soon; called by probes, with interrupts off
  * @scratch: where a CPU hands its rows to the collector
@@ -71,14 +72,17 @@ struct ndm_cpu_table {
 
 int ndm_cpu_table_init(struct ndm_cpu_table *table, void (*on_crowded)(void));
 void ndm_cpu_table_destroy(struct ndm_cpu_table *table);
-void *ndm_cpu_table_get(struct ndm_cpu_table *table, const u64 *key,
+void *ndm_cpu_table_get(struct ndm_cpu_table *table, const void *key,
 			enum ndm_priority priority);
-void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const u64 *key);
+void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const void *key);
 void ndm_cpu_table_drain(struct ndm_cpu_table *table);
 void ndm_cpu_table_drain_crowded(struct ndm_cpu_table *table);
 void ndm_cpu_table_clear(struct ndm_cpu_table *table);
 
-/* A buffer holds a recent jiffy in a word, which may wrap in a merged table. */
+/*
+ * A probe stores the time as an unsigned long of jiffies, which can wrap on a
+ * 32-bit host. Turn such a time into 64 bits while it is still recent.
+ */
 static inline u64 ndm_widen_jiffy(unsigned long recent)
 {
 	u64 now = get_jiffies_64();
@@ -86,23 +90,26 @@ static inline u64 ndm_widen_jiffy(unsigned long recent)
 	return now - (unsigned long)(now - recent);
 }
 
-/* Whether this CPU's buffer refuses new rows of @priority. Interrupts are off. */
-static __always_inline bool ndm_cpu_table_is_full(const struct ndm_cpu_table *table,
-						  u32 slots,
-					       enum ndm_priority priority)
+/*
+ * Return whether this CPU's table refuses new rows of @priority. Interrupts
+ * must be off.
+ */
+static __always_inline bool
+ndm_cpu_table_is_full(const struct ndm_cpu_table *table, u32 slots,
+		      enum ndm_priority priority)
 {
 	return unlikely(__this_cpu_read(table->cpus->used) >= slots / 4 * priority);
 }
 
 /**
  * ndm_cpu_table_first_slot() - where a row most likely is, without a call
- * @table: a buffer whose keys have one or two words
+ * @table: a table whose keys have one or two words
  * @slots: its slots, as a constant
  * @first: the key's first word
  * @second: its second, or 0 if it has none
  *
  * Context: interrupts off.
- * Return: a slot. If it has another key, it takes ndm_cpu_table_get() to tell.
+ * Return: a slot. If that holds another key, use ndm_cpu_table_get().
  */
 static __always_inline void *
 ndm_cpu_table_first_slot(const struct ndm_cpu_table *table, u32 slots, u64 first,

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Fills the registry. A move to another namespace is UNREGISTER, REGISTER. */
+/*
+ * The netdevice notifier that fills the registry. When a device moves to
+ * another namespace, the kernel announces NETDEV_UNREGISTER and then
+ * NETDEV_REGISTER.
+ */
 #include <linux/netdevice.h>
 
 #include "core/devices.h"

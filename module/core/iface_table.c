@@ -6,7 +6,7 @@
 #include "core/iface_table.h"
 #include "core/registry.h"
 
-/* No place has this id, so it marks a row that was folded. */
+/* No interface has this id, so it can mark a row that was folded. */
 #define FOLDED		0
 #define AGE_STEPS	8
 #define RETRY_AFTER	(HZ / 10)
@@ -16,7 +16,7 @@ struct age_limit {
 	u64 retired_by_ns;
 };
 
-/* Keep @limit rows that name a place, and @wildcards that do not. */
+/* Allocate @limit rows that name an interface, and @wildcards that do not. */
 int ndm_iface_table_init(struct ndm_iface_table *counts, u32 limit, u32 wildcards)
 {
 	if (WARN_ON_ONCE(counts->table.key_size > NDM_IFACE_TABLE_MAX_KEY))
@@ -26,18 +26,18 @@ int ndm_iface_table_init(struct ndm_iface_table *counts, u32 limit, u32 wildcard
 	return ndm_table_init(&counts->table, limit + wildcards);
 }
 
-/* The summary row that stands for @key. */
+/* Find or add the wildcard row that stands for @key. */
 void *ndm_iface_table_wildcard(struct ndm_iface_table *counts, const void *key)
 {
-	u32 blurred[NDM_IFACE_TABLE_MAX_KEY / sizeof(u32)] __aligned(8);
+	u32 wide_key[NDM_IFACE_TABLE_MAX_KEY / sizeof(u32)] __aligned(8);
 	u32 used = counts->table.used;
 	void *row;
 
-	memcpy(blurred, key, min(counts->table.key_size, sizeof(blurred)));
-	blurred[0] = NDM_IFACE_MANY;
+	memcpy(wide_key, key, min(counts->table.key_size, sizeof(wide_key)));
+	wide_key[0] = NDM_IFACE_MANY;
 	if (counts->to_wildcard)
-		counts->to_wildcard(blurred);
-	row = ndm_table_get(&counts->table, blurred);
+		counts->to_wildcard(wide_key);
+	row = ndm_table_get(&counts->table, wide_key);
 	counts->wildcards += counts->table.used - used;
 	return row;
 }
@@ -78,7 +78,7 @@ static bool is_too_old(const void *row, void *arg)
 	return ns && ns <= age->retired_by_ns;
 }
 
-/* Fold retired rows, oldest first, until an eighth of the ledger is free. */
+/* Fold retired rows, oldest first, until an eighth of the table is free. */
 static void fold_oldest(struct ndm_iface_table *counts)
 {
 	u32 wanted = DIV_ROUND_UP(counts->limit, 8);
@@ -119,10 +119,10 @@ void ndm_iface_table_make_room(struct ndm_iface_table *counts)
 
 /**
  * ndm_iface_table_get() - find or add the row in which to count @key
- * @counts: the ledger; its other rows may move
+ * @counts: the table; its other rows may move
  * @key: the full key
  *
- * Return: that key's row or else its summary, never NULL.
+ * Return: that key's row or else its wildcard row, never NULL.
  */
 void *ndm_iface_table_get(struct ndm_iface_table *counts, const void *key)
 {
@@ -148,7 +148,10 @@ static bool is_forgotten(const void *row, void *unused)
 	return ndm_iface_forgotten(ndm_row_iface(row));
 }
 
-/* Fold rows whose place has lost its name. For each collection. */
+/*
+ * Fold the rows of interfaces that the registry has forgotten. A component
+ * calls this in each collection.
+ */
 void ndm_iface_table_fold_forgotten(struct ndm_iface_table *counts)
 {
 	if (counts->forgotten == ndm_registry_forgotten())

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A merged table of counts by place, which never loses a count. When it is
- * full, the oldest rows of deleted places fold into rows whose place is
- * NDM_IFACE_MANY, and when there are none, so does the newcomer. Those summary
- * rows have room of their own. All of this needs the collector's lock.
+ * A merged table of counts by interface, which never loses a count.
+ *
+ * When the table is full, the oldest rows of deleted interfaces are folded:
+ * their counts move to a wildcard row, whose interface is NDM_IFACE_MANY. If
+ * there is no such row to fold, a new key is counted in its wildcard row too.
+ * Wildcard rows have room of their own.
+ *
+ * Everything here needs the collector's lock.
  */
 #ifndef NDM_IFACE_TABLE_H
 #define NDM_IFACE_TABLE_H
@@ -14,15 +18,16 @@
 
 /**
  * struct ndm_iface_table - the caller sets the first four
- * @table: its rows start with their key, which starts with a u32 place
- * @fold: add @row's counts to @wildcard
- * @to_wildcard: optional; blur more of a key than its place. The keys that this
- *	gives must fit in the room that ndm_iface_table_init() was told to keep.
- * @retired_ns: optional; another time since which a row cannot have grown
- * @limit: how many rows may name a place
- * @wildcards: rows that do not
- * @forgotten: ndm_registry_forgotten() at the last look
- * @retry_at: the jiffy until which there is no point in looking for room
+ * @table: each row starts with its key, and the key with a u32 interface id
+ * @fold: add the counts of @row to @wildcard
+ * @to_wildcard: optional; clear more of a key than its interface. The keys that
+ *	result must fit in the room that ndm_iface_table_init() keeps for them.
+ * @retired_ns: optional; if the row of a live interface can no longer grow,
+ *	return since when, and otherwise 0
+ * @limit: how many rows may name an interface
+ * @wildcards: how many wildcard rows there are
+ * @forgotten: what ndm_registry_forgotten() returned the last time
+ * @retry_at: the jiffy before which no room is looked for, after a vain search
  */
 struct ndm_iface_table {
 	struct ndm_table table;

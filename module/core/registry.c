@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A deleted place goes through three steps. It lingers: probes still find it,
- * because a device's queue is freed after NETDEV_UNREGISTER. Then it is hidden
- * from them, and waits for a whole collection to drain its id from the buffers.
- * Then it is freed, or remembered if a row names it, up to NDM_MAX_RETIRED.
+ * A deleted interface goes through three steps. First it lingers, and probes
+ * still find it, because a device's queue is freed after NETDEV_UNREGISTER.
+ * Then it is hidden from probes, and waits until a whole collection has drained
+ * its id from the per-CPU tables. Then it is freed, unless a row names it. Up
+ * to NDM_MAX_RETIRED of those are remembered.
  */
 #include <linux/hashtable.h>
 #include <linux/netdevice.h>
@@ -24,6 +25,7 @@ u32 ndm_registry_generation __read_mostly = 1;
 static struct ndm_counter devices_seen __read_mostly = {
 	.survives_reset = true,
 };
+
 static struct ndm_counter lost_devices __read_mostly = {
 	.lost = "devices",
 	.total = &devices_seen,
@@ -31,9 +33,10 @@ static struct ndm_counter lost_devices __read_mostly = {
 };
 
 /*
- * Guards all below and every change to a place. It nests inside RTNL and the
- * collector's lock, and a reader holds it only to copy one place.
- * Only the collector frees places, so its lock also keeps them alive.
+ * This lock guards the variables below and every change to an interface. It
+ * nests inside RTNL and the collector's lock, and a reader holds it only to
+ * copy one interface. Only the collector frees interfaces, so holding the
+ * collector's lock also keeps them alive.
  */
 static DEFINE_MUTEX(registry_lock);
 static DEFINE_HASHTABLE(by_ifindex, 12);
@@ -53,7 +56,10 @@ static u32 ifindex_key(u32 namespace, int ifindex)
 	return namespace * GOLDEN_RATIO_32 + ifindex;
 }
 
-/* Like ndm_iface_at(). Of two devices that had this ifindex, the newer. */
+/*
+ * Like ndm_iface_at(), but by number. If a deleted device that still lingers
+ * had the same ifindex, this finds the newer one.
+ */
 struct ndm_iface *ndm_iface_by_ifindex(u32 namespace, int ifindex)
 {
 	struct ndm_iface *iface;
@@ -81,7 +87,7 @@ static void hide(struct ndm_iface *iface)
 	hash_del_rcu(&iface->by_address);
 	hash_del_rcu(&iface->by_ifindex);
 	list_move_tail(&iface->retired_link, &hidden);
-	/* Pairs with the acquire of whoever remembers a look-up. */
+	/* Pairs with the acquire in ndm_count_drop(), which caches look-ups. */
 	smp_store_release(&ndm_registry_generation, ndm_registry_generation + 2);
 }
 
@@ -96,7 +102,7 @@ static void retire(struct ndm_iface *iface)
 	live_devices -= !!iface->ifindex;
 }
 
-/* Whatever was at @address before is gone, even if this fails. */
+/* Any interface that was at @address before is retired, even if this fails. */
 static struct ndm_iface *new_iface(const void *address, const struct net *net)
 {
 	struct ndm_iface *iface = find_locked(address);
@@ -159,7 +165,9 @@ static bool kfrees_sent(const struct net_device *dev)
 	static const char *const drivers[] = { "vif", "vmxnet3", "bnx2x" };
 	const struct device *parent = dev->dev.parent;
 
-	/* Xen's host side is called vif too, and what it frees so is lost. */
+	/*
+	 * Xen's host side is called vif too, but what it drops is really lost.
+	 */
 	if (!parent || (parent->bus && !strcmp(parent->bus->name, "xen-backend")))
 		return false;
 	return match_string(drivers, ARRAY_SIZE(drivers),
@@ -240,7 +248,7 @@ bool ndm_iface_copy(u32 id, struct ndm_iface *copy)
 	return iface;
 }
 
-/* When a place was deleted or moved away, or 0. */
+/* Return when an interface was deleted or moved away, or 0 if it was not. */
 u64 ndm_iface_retired_ns(u32 id)
 {
 	struct ndm_iface iface;
@@ -248,13 +256,16 @@ u64 ndm_iface_retired_ns(u32 id)
 	return ndm_iface_copy(id, &iface) ? iface.retired_ns : 0;
 }
 
-/* Grows whenever a place that rows may name is forgotten. */
+/* Return a number that grows whenever an interface with rows is forgotten. */
 unsigned long ndm_registry_forgotten(void)
 {
 	return forgotten_ifaces;
 }
 
-/* Inode numbers come back, so a reader must know whose has ended. */
+/*
+ * The kernel reuses the inode number of a namespace, so a reader must be told
+ * when the namespace has ended too.
+ */
 static const char *what_is_gone(const struct ndm_iface *iface)
 {
 	if (!iface->retired_ns)
@@ -265,7 +276,7 @@ static const char *what_is_gone(const struct ndm_iface *iface)
 	return "dev";
 }
 
-/* The cells of NDM_IFACE_COLUMNS. */
+/* Write the cells of NDM_IFACE_COLUMNS. */
 void ndm_cells_iface(struct ndm_text *text, u32 id)
 {
 	struct ndm_iface iface;
@@ -297,7 +308,7 @@ static void forget(struct ndm_iface *iface)
 	call_rcu(&iface->rcu, free_iface);
 }
 
-/* In a batch, since each table then has to look through all its rows. */
+/* Forget many at once, as each table then has to search all of its rows. */
 static void forget_oldest(void)
 {
 	while (remembered_ifaces > NDM_MAX_RETIRED / 4 * 3) {
@@ -324,7 +335,7 @@ static void settle_drained(void)
 		forget_oldest();
 }
 
-/* Runs before the buffers are drained. */
+/* This runs before the per-CPU tables of the sources are drained. */
 static void registry_collect(void)
 {
 	struct ndm_iface *iface, *next;

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The registry of places: devices, and namespaces for drops with no device.
+ * The registry of interfaces. An interface is a device during its stay in one
+ * namespace. Each namespace also has an entry of its own, for events that name
+ * no device.
  *
- * A probe finds a place by the value of a pointer that it must not follow.
- * Everything else holds the place's id, which is not reused, so neither a
+ * A probe finds an interface by the value of a pointer that it must not follow.
+ * Everything else holds the interface's id, which is not reused, so neither a
  * recycled address nor a recycled name can move a count.
  */
 #ifndef NDM_REGISTRY_H
@@ -19,20 +21,22 @@
 #define NDM_IFACE_MANY		2U	/* folded, shown as * */
 
 #define NDM_MAX_IFACES		65536
-/* Deleted places that stay known, for the rows that name them. */
+/*
+ * This many deleted interfaces keep their names, for the rows that need them.
+ */
 #define NDM_MAX_RETIRED		2048
 #define NDM_IFACE_HASH_BITS	13
 
 /**
  * struct ndm_iface - a device during its stay in one namespace, or a namespace
  * @by_address: in ndm_ifaces, while probes can find it
- * @address: of the net_device or the net; never followed
+ * @address: of the net_device or the net; it is never followed
  * @id: what rows hold
- * @namespace: the id of its namespace's place; a namespace holds its own
+ * @namespace: the id of its namespace's entry, which holds its own id here
  * @ifindex: 0 for a namespace
  * @netns: the namespace's inode number
  * @by_ifindex: in the hash by @namespace and @ifindex
- * @retired_link: in one of the lists of deleted places
+ * @retired_link: in one of the lists of deleted interfaces
  * @rcu: frees it
  * @retired_ns: when it was deleted or moved, or 0
  * @name: the device's latest name
@@ -61,15 +65,18 @@ struct ndm_iface {
 
 extern struct ndm_component ndm_registry_component;
 extern struct hlist_head ndm_ifaces[1 << NDM_IFACE_HASH_BITS];
-/* Odd, and changes whenever an address stops meaning the place that it meant. */
+/*
+ * This changes whenever an address stops meaning the interface that it meant.
+ * It is always odd, so that 0 can stand for no generation.
+ */
 extern u32 ndm_registry_generation;
 
 /**
- * ndm_iface_at() - find a place by the address of its net_device or net
+ * ndm_iface_at() - find an interface by the address of its net_device or net
  * @address: any value at all
  *
  * Context: interrupts off, which makes the caller an RCU reader.
- * Return: the place, or NULL.
+ * Return: the interface, or NULL.
  */
 static __always_inline struct ndm_iface *ndm_iface_at(const void *address)
 {

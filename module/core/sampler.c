@@ -13,13 +13,16 @@ unsigned int ndm_sample __read_mostly;
 /* get_random_u32() takes a lock that sleeps on PREEMPT_RT. */
 static struct rnd_state __percpu *cpu_random __read_mostly;
 
-/* The block in progress counts whole, so this does not depend on its pick. */
+/*
+ * Return the rate with the whole of the current block counted. The size of the
+ * next block follows from this, so it must not depend on where the pick fell.
+ */
 static u32 rate_in_blocks(const struct ndm_sampler *sampler)
 {
 	return (sampler->load >> LOAD_SHIFT) + sampler->seen;
 }
 
-/* Events that seen includes, though they are yet to come. */
+/* Return how many events of the current block are counted but yet to come. */
 static u32 unseen(const struct ndm_sampler *sampler)
 {
 	u32 events = max(sampler->skip, 0) + 1 + sampler->rest;
@@ -27,7 +30,7 @@ static u32 unseen(const struct ndm_sampler *sampler)
 	return sampler->weight ? min(sampler->seen, events) : 0;
 }
 
-/* Events in about the last second. */
+/* Return the number of events in about the last second. */
 u32 ndm_sampler_rate(const struct ndm_sampler *sampler)
 {
 	return rate_in_blocks(sampler) - unseen(sampler);
@@ -49,7 +52,10 @@ static void start_tick(struct ndm_sampler *sampler, u32 now)
 
 	give_up_block(sampler);
 
-	/* A tick of flood earns nothing, or a flood would never get cheap. */
+	/*
+	 * A tick in which a flood went on earns no new burst. Otherwise a
+	 * lasting flood would still be sampled at the full rate.
+	 */
 	if (sampler->spent >= NDM_SAMPLER_BURST && sampler->seen > refill)
 		refill -= REFILL_PER_TICK;
 	sampler->spent -= min_t(u32, sampler->spent, refill);
@@ -71,7 +77,7 @@ static u32 block_size(struct ndm_sampler *sampler)
 		       2, NDM_SAMPLE_MAX);
 }
 
-/* It follows the rest of the block that was just picked from, if any. */
+/* The new block begins after the rest of the one that was last picked from. */
 static void start_block(struct ndm_sampler *sampler, u32 fixed,
 			struct rnd_state *random)
 {
@@ -109,7 +115,10 @@ u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
 		return 0;
 	}
 
-	/* A flood's next block starts now, so that each costs one decision. */
+	/*
+	 * In a flood, start the next block now. The events up to its pick then
+	 * need no call to this function.
+	 */
 	weight = sampler->weight;
 	if (weight > 1)
 		start_block(sampler, fixed, random);
@@ -118,14 +127,14 @@ u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
 	return weight;
 }
 
-/* ndm_sampler_decide() for a probe. Interrupts must be off. */
+/* Call ndm_sampler_decide() from a probe. Interrupts must be off. */
 u32 ndm_sampler_pick(struct ndm_sampler *sampler)
 {
 	return ndm_sampler_decide(sampler, jiffies, READ_ONCE(ndm_sample),
 				  this_cpu_ptr(cpu_random));
 }
 
-/* True once in @n calls, at random. Interrupts must be off. */
+/* Return true once in @n calls, at random. Interrupts must be off. */
 bool ndm_one_in(u32 n)
 {
 	return !reciprocal_scale(prandom_u32_state(this_cpu_ptr(cpu_random)), n);

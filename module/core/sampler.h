@@ -3,7 +3,7 @@
  * The adaptive sampler: every event up to NDM_SAMPLER_BURST in a second, then
  * one in N.
  *
- * Events are taken in blocks of N, and one place in each block, chosen at
+ * Events are taken in blocks of N, and one event in each block, chosen at
  * random, is picked with the weight N. N depends only on what came before the
  * block, so every event's expected weight is exactly 1. A block is given up
  * at the next tick, so the N of a flood never outlasts it.
@@ -18,7 +18,7 @@
 #include "core/component.h"
 
 #define NDM_SAMPLER_BURST	1000
-/* Picks in each second of a lasting flood. */
+/* A lasting flood is sampled about this many times in a second. */
 #define NDM_SAMPLER_FLOOD_RATE	256
 #define NDM_SAMPLE_MAX		1000000
 
@@ -43,7 +43,7 @@ struct ndm_sampler {
 };
 
 extern struct ndm_component ndm_sampler_component;
-/* The sample parameter: 0 adapts, and anything else is N. */
+/* The sample parameter: 0 lets N adapt, and any other value is N. */
 extern unsigned int ndm_sample;
 
 u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
@@ -53,8 +53,8 @@ u32 ndm_sampler_rate(const struct ndm_sampler *sampler);
 bool ndm_one_in(u32 n);
 
 /*
- * Pass over an event if that takes no decision. Otherwise the caller goes on
- * to ndm_sampler_pick(). Interrupts must be off.
+ * Return true if this event is surely not picked, and count it as passed over.
+ * Otherwise the caller must call ndm_sampler_pick(). Interrupts must be off.
  */
 static __always_inline bool ndm_sampler_skips(struct ndm_sampler *sampler)
 {

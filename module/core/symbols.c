@@ -12,11 +12,14 @@
 #define MAX_SYMBOLS		3072
 #define STRING_BYTES		(MAX_SYMBOLS * 28)
 #define CACHED_ADDRESSES	2048
-/* A class depends on the name of a location, so stacks must leave it room. */
+/*
+ * The class of a drop depends on the name of its location. So the frames of
+ * stacks may fill only three quarters of the table, and locations all of it.
+ */
 #define FRAME_QUARTERS		3
 #define ALL_QUARTERS		4
 
-/* A symbol's number is its row's. */
+/* The number of a symbol is the number of its row. */
 struct symbol {
 	u64 key;		/* keyed hash of the name and the module */
 	u64 retired_ns;		/* when its module was unloaded, or 0 */
@@ -132,7 +135,7 @@ struct ndm_location ndm_locate(unsigned long address)
 	return locate(address, ALL_QUARTERS);
 }
 
-/* The same for a frame of a stack. */
+/* Like ndm_locate(), for a frame of a stack. */
 u16 ndm_locate_frame(unsigned long address)
 {
 	return locate(address, FRAME_QUARTERS).symbol;
@@ -154,7 +157,7 @@ const char *ndm_symbol_name(u16 symbol)
 	return strings + symbol_row(symbol)->name;
 }
 
-/* "-" for built-in code. */
+/* Return the name of a symbol's module, or "-" for built-in code. */
 const char *ndm_symbol_module(u16 symbol)
 {
 	return strings + symbol_row(symbol)->module;
@@ -173,7 +176,11 @@ void ndm_symbols_module_changed(const struct module *module, bool going)
 	if (going)
 		last_unload_ns = ktime_get_ns();
 
-	/* All of a module's rows fold together, or a sum over them would fall. */
+	/*
+	 * Retire all of the module's symbols at the same time, so that its drop
+	 * rows are folded together. Otherwise a sum over the rows that are left
+	 * would fall.
+	 */
 	ndm_table_for_each(row, &symbols)
 		if (!strcmp(strings + row->module, module->name))
 			row->retired_ns = going ? last_unload_ns : 0;

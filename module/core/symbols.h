@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Names that must outlive the module they came from: functions and drop
- * reasons. Each is kept once and for good, so a module that is loaded again
- * goes on in the same rows. All of this needs the collector's lock.
+ * The names of functions and of drop reasons, which must outlive the module
+ * that they came from. Each is kept once and for good, so a module that is
+ * loaded again goes on counting in the same rows. Everything here needs the
+ * collector's lock.
  */
 #ifndef NDM_SYMBOLS_H
 #define NDM_SYMBOLS_H
@@ -33,7 +34,7 @@ u64 ndm_symbol_retired_ns(u16 symbol);
 void ndm_symbols_module_changed(const struct module *module, bool going);
 void ndm_cell_location(struct ndm_text *text, struct ndm_location location);
 
-/* Needs no lock. */
+/* This one needs no lock. */
 bool ndm_function_is(const char *function, const char *pattern);
 
 #endif

@@ -27,7 +27,7 @@ static void *key_of(const struct ndm_table *table, u32 number)
 	return ndm_table_row(table, number) + table->key_offset;
 }
 
-/* The slot that holds @key, or the free one where it belongs. */
+/* Return the slot that holds @key, or else the free one where it belongs. */
 static u32 *slot_for(const struct ndm_table *table, const void *key)
 {
 	u32 hash = siphash(key, table->key_size, &table->secret);
@@ -110,7 +110,10 @@ void ndm_table_truncate(struct ndm_table *table, u32 rows)
 	}
 }
 
-/* The other rows keep their order. @unwanted must not search this table. */
+/*
+ * Remove the rows that @unwanted picks, and keep the order of the others.
+ * @unwanted must not search this table, whose index is stale meanwhile.
+ */
 void ndm_table_remove_if(struct ndm_table *table,
 			 bool (*unwanted)(const void *row))
 {

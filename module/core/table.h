@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A merged table: a preallocated array of rows with a keyed hash index. It has
- * no lock; only the collector and readers, who share one, ever touch it. Rows
- * go away in batches, so removing and sorting just rebuild the index.
+ * A merged table holds what the collector has gathered from all CPUs. It is a
+ * preallocated array of rows with a hash index. It has no lock of its own, as
+ * the collector and the readers all hold the collector's. Rows go away in
+ * batches, so removing and sorting simply rebuild the index.
  */
 #ifndef NDM_TABLE_H
 #define NDM_TABLE_H
@@ -63,7 +64,7 @@ void ndm_table_remove_if(struct ndm_table *table,
 void ndm_table_truncate(struct ndm_table *table, u32 rows);
 void ndm_table_sort(struct ndm_table *table, cmp_func_t compare);
 
-/* For comparison functions. */
+/* Return -1, 0 or 1, as a comparison function for sorting does. */
 static inline int ndm_compare(u64 a, u64 b)
 {
 	return (a > b) - (a < b);

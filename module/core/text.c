@@ -31,7 +31,9 @@ static bool reserve(struct ndm_text *text, size_t more)
 	data = alloc_text(text, size);
 	if (!data)
 		return false;
-	/* In pieces, or a long text would keep this CPU from its packets. */
+	/*
+	 * Copy in pieces, or a long text would keep this CPU from its packets.
+	 */
 	for (at = 0; at < text->len; at += PAGE_SIZE) {
 		memcpy(data + at, text->data + at,
 		       min_t(size_t, text->len - at, PAGE_SIZE));
@@ -147,7 +149,7 @@ void ndm_cell_name(struct ndm_text *text, const char *name)
 	ndm_cell_end(text);
 }
 
-/* The milliseconds since @then, in jiffies. */
+/* Write the milliseconds that have passed since the jiffy @then. */
 void ndm_cell_age(struct ndm_text *text, u64 then)
 {
 	ndm_cell_u64(text, jiffies64_to_msecs(get_jiffies_64() - then));

@@ -14,22 +14,22 @@
 /* NOT_SPECIFIED, or a kernel that has no reasons. */
 #define VAGUE	"-"
 
-#define OTHERHOST	NDM_TRAIT_OTHERHOST
-#define MULTICAST	NDM_TRAIT_MULTICAST
-#define VERIFIED	NDM_TRAIT_VERIFIED
-#define CLOSING		NDM_TRAIT_TCP_CLOSING
-#define SYN		NDM_TRAIT_TCP_SYN
-#define EMPTY		NDM_TRAIT_TCP_EMPTY
-#define END		NDM_TRAIT_TCP_END
-#define NO_PROTO	NDM_TRAIT_NO_PROTO
-#define MAYBE_SENT	NDM_TRAIT_MAYBE_SENT
-#define NOT_INET	NDM_TRAIT_NOT_INET
+#define OTHERHOST	NDM_PKT_OTHERHOST
+#define MULTICAST	NDM_PKT_MULTICAST
+#define VERIFIED	NDM_PKT_VERIFIED
+#define CLOSING		NDM_PKT_TCP_CLOSING
+#define SYN		NDM_PKT_TCP_SYN
+#define EMPTY		NDM_PKT_TCP_EMPTY
+#define END		NDM_PKT_TCP_END
+#define NO_PROTO	NDM_PKT_NO_PROTO
+#define MAYBE_SENT	NDM_PKT_MAYBE_SENT
+#define NOT_INET	NDM_PKT_NOT_INET
 
 static const struct rule {
 	enum ndm_class class;
 	const char *reason;
 	const char *function;
-	u32 traits;	/* all must be there */
+	u32 pkt_flags;	/* The packet must have all of these. */
 } rules[] = {
 	/* Pieces of another skb, whose length includes them. */
 	{ NDM_NOISE, ANY, "skb_release_data" },
@@ -210,28 +210,43 @@ static const struct rule {
 	{ NDM_NOISE, "UNIX_*", ANY },
 };
 
+static bool is_for_reason(const struct rule *rule, const char *reason)
+{
+	return ndm_function_is(strcmp(reason, "NOT_SPECIFIED") ? reason : VAGUE,
+			       rule->reason);
+}
+
 /**
  * ndm_classify() - decide what a drop means
  * @reason: its reason's name
  * @function: its location's function
- * @traits: NDM_TRAIT_* bits
+ * @pkt_flags: NDM_PKT_* bits
  *
  * Return: its class.
  */
 enum ndm_class ndm_classify(const char *reason, const char *function,
-			    u32 traits)
+			    u32 pkt_flags)
 {
 	const struct rule *rule;
 
-	if (!strcmp(reason, "NOT_SPECIFIED"))
-		reason = VAGUE;
-
 	for (rule = rules; rule < rules + ARRAY_SIZE(rules); rule++)
-		if ((traits & rule->traits) == rule->traits &&
-		    ndm_function_is(reason, rule->reason) &&
+		if ((pkt_flags & rule->pkt_flags) == rule->pkt_flags &&
+		    is_for_reason(rule, reason) &&
 		    ndm_function_is(function, rule->function))
 			return rule->class;
 	return NDM_LOSS;
+}
+
+/* Return the packet flags that any rule for the reason named @reason tests. */
+u32 ndm_class_flags(const char *reason)
+{
+	const struct rule *rule;
+	u32 pkt_flags = 0;
+
+	for (rule = rules; rule < rules + ARRAY_SIZE(rules); rule++)
+		if (is_for_reason(rule, reason))
+			pkt_flags |= rule->pkt_flags;
+	return pkt_flags;
 }
 
 const char *ndm_class_name(enum ndm_class class)

@@ -2,7 +2,7 @@
 #ifndef NDM_DROPS_CLASSES_H
 #define NDM_DROPS_CLASSES_H
 
-#include "drops/key.h"
+#include "drops/pkt_flags.h"
 
 enum ndm_class {
 	NDM_LOSS,
@@ -12,11 +12,9 @@ enum ndm_class {
 	NDM_CLASSES
 };
 
-/* Beside the traits of key.h: the protocol is neither IP nor ARP. */
-#define NDM_TRAIT_NOT_INET BIT(16)
-
 enum ndm_class ndm_classify(const char *reason, const char *function,
-			    u32 traits);
+			    u32 pkt_flags);
+u32 ndm_class_flags(const char *reason);
 const char *ndm_class_name(enum ndm_class class);
 
 #endif

@@ -6,23 +6,39 @@
 #include "drops/protocols.h"
 #include "drops/reasons.h"
 #include "drops/rows.h"
+#include "drops/shortcut.h"
 
 #define MIN_SLOTS	256
-/* A row with fewer drops than this in a second is a trickle. */
-#define TRICKLE_RATE	16
+/* A row is busy from this many drops in a second. */
+#define BUSY_RATE	16
+/* A row still counts as flooded for this long after its flood has paused. */
 #define FLOOD_MEMORY	(2 * HZ)
 
-unsigned int ndm_entries = 2048;
-struct ndm_drop_cpu __percpu *ndm_drop_cpus __read_mostly;
-/* Where shortcuts lead at first. Its generation matches none. */
-static struct ndm_drop_count no_row;
+/**
+ * struct cpu_sampling - bounds the samples that one CPU takes of all its rows
+ * @busy: samples again what the busy rows have picked
+ * @quiet: does the same for the other rows, which a flood thus cannot starve
+ * @flooded: the row from which a sample with a weight above 1 last came
+ * @flooded_until: the jiffy until which that row counts as flooded
+ */
+struct cpu_sampling {
+	struct ndm_sampler busy;
+	struct ndm_sampler quiet;
+	struct ndm_drop_key flooded;
+	unsigned long flooded_until;
+};
+
+static struct cpu_sampling __percpu *sampling __read_mostly;
 
 static bool is_busy(const struct ndm_drop_count *row)
 {
-	return ndm_sampler_rate(&row->sampler) >= TRICKLE_RATE;
+	return ndm_sampler_rate(&row->sampler) >= BUSY_RATE;
 }
 
-/* A flood's row stays, or its sampler would grant a new burst at each drain. */
+/*
+ * A busy row stays in the table after a drain. A new row would have a new
+ * sampler, and that would sample a whole burst of the flood again.
+ */
 static bool keep_row(void *data)
 {
 	struct ndm_drop_count *row = data;
@@ -36,34 +52,33 @@ static bool keep_row(void *data)
 static struct ndm_cpu_table cpu_table __read_mostly =
 	NDM_CPU_TABLE(struct ndm_drop_count, MIN_SLOTS, ndm_rows_merge, keep_row);
 
-/* Give up the protocol, then the place, then all, until there is room. */
+/*
+ * Find a row for a drop. As the table fills, we give up first an unknown
+ * ethertype, then the interface, and at last the whole key, but never the count.
+ */
 static struct ndm_drop_count *row_for(struct ndm_drop_key key)
 {
-	unsigned long location = ndm_key_location(&key);
-	u32 reason = ndm_key_reason(&key);
-	u32 traits = ndm_key_traits(&key);
+	static const struct ndm_drop_key any_drop = {
+		.iface = NDM_IFACE_MANY,
+		.reason = NDM_REASON_MANY,
+		.proto = NDM_PROTO_MANY,
+	};
 	struct ndm_drop_count *row;
 
-	if (!ndm_proto_name(ndm_key_proto(&key))) {
-		row = ndm_cpu_table_get(&cpu_table, key.words, NDM_PRIORITY_LOW);
+	if (!ndm_proto_name(key.proto)) {
+		row = ndm_cpu_table_get(&cpu_table, &key, NDM_PRIORITY_LOW);
 		if (row)
 			return row;
-		key = ndm_drop_key(location, reason, ndm_key_iface(&key),
-				   NDM_PROTO_MANY, traits);
+		key.proto = NDM_PROTO_MANY;
 	}
-	row = ndm_cpu_table_get(&cpu_table, key.words, NDM_PRIORITY_NORMAL);
+	row = ndm_cpu_table_get(&cpu_table, &key, NDM_PRIORITY_NORMAL);
 	if (row)
 		return row;
 
-	/* The summary shows neither location nor protocol; its class needs both. */
-	key = ndm_drop_key(location, reason, NDM_IFACE_MANY,
-			   ndm_key_proto(&key), traits);
-	row = ndm_cpu_table_get(&cpu_table, key.words, NDM_PRIORITY_RESERVE);
-	if (row)
-		return row;
-
-	key = ndm_drop_key(0, NDM_REASON_MANY, NDM_IFACE_MANY, NDM_PROTO_MANY, 0);
-	return ndm_cpu_table_last_resort(&cpu_table, key.words);
+	/* The location and the protocol stay, as the class depends on them. */
+	key.iface = NDM_IFACE_MANY;
+	return ndm_cpu_table_get(&cpu_table, &key, NDM_PRIORITY_RESERVE) ?:
+	       ndm_cpu_table_last_resort(&cpu_table, &any_drop);
 }
 
 /* gso_segs is 0 in what a tap or packet socket sent, until it is segmented. */
@@ -72,8 +87,11 @@ static u32 segments(const struct sk_buff *skb)
 	return skb_is_gso(skb) ? max_t(u32, skb_shinfo(skb)->gso_segs, 1) : 1;
 }
 
-/* A flood that comes in waves earns a new burst in each pause. */
-static bool is_flood(struct ndm_drop_cpu *cpu, const struct ndm_drop_key *key,
+/*
+ * The weight alone would miss a flood that comes in waves, because each pause
+ * earns its sampler a new burst of samples with a weight of 1.
+ */
+static bool is_flood(struct cpu_sampling *cpu, const struct ndm_drop_key *key,
 		     u64 weight)
 {
 	if (weight > 1) {
@@ -95,45 +113,20 @@ static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
 
 	sample->key = row->key;
 	/* A sender can spread one flood over any number of ethertypes. */
-	sample->busy = is_busy(row) || !ndm_proto_name(ndm_key_proto(&row->key));
+	sample->busy = is_busy(row) || !ndm_proto_name(row->key.proto);
 	sample->flood = false;
 	if (!READ_ONCE(ndm_sample)) {
-		struct ndm_drop_cpu *cpu = this_cpu_ptr(ndm_drop_cpus);
+		struct cpu_sampling *cpu = this_cpu_ptr(sampling);
 
-		weight *= ndm_sampler_pick(sample->busy ? &cpu->busy :
-							  &cpu->trickles);
+		weight *= ndm_sampler_pick(sample->busy ? &cpu->busy : &cpu->quiet);
 		sample->flood = is_flood(cpu, &row->key, weight);
 	}
 	sample->weight = min_t(u64, weight, U32_MAX);
 	return weight;
 }
 
-/* Whether the fast path can tell this drop from others without its headers. */
-static bool has_shortcut(const struct sk_buff *skb, u32 reason)
-{
-	return NDM_HAS_REASONS ? !ndm_reason_is_unclear(reason) :
-				 ndm_address_traits(skb);
-}
-
-/* Whether it was the route that named the device, as on an output hook. */
-static bool is_routed(const struct sk_buff *skb, const struct ndm_iface *iface)
-{
-	return !skb->dev && !skb->skb_iif && skb->protocol && iface &&
-	       iface->ifindex;
-}
-
-static void make_shortcut(struct ndm_drop_count *row, const struct sk_buff *skb,
-			  u32 generation)
-{
-	u32 shortcut = ndm_shortcut(skb, ndm_key_location(&row->key));
-
-	row->anchor = ndm_anchor(skb);
-	row->generation = generation;
-	__this_cpu_write(ndm_drop_cpus->shortcuts[shortcut], row);
-}
-
 /**
- * ndm_count_drop() - count any drop, and offer it to the detail sampler
+ * ndm_count_drop() - count any drop, and offer it to the sampler
  * @skb: the dropped packet
  * @location: the caller of kfree_skb
  * @reason: the kernel's reason
@@ -147,33 +140,34 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 		    u32 reason, const struct sock *rx_sk,
 		    struct ndm_drop_sample *sample)
 {
+	struct ndm_drop_key key = {
+		.reason = reason,
+		.location = location,
+		.proto = (__force u16)skb->protocol,
+	};
+	u32 generation, tested = ndm_reason_flags(reason);
 	const struct ndm_iface *device, *iface;
 	struct ndm_drop_count *row;
-	u32 generation, traits = 0;
-	bool anchored, picked;
 	unsigned long flags;
+	bool picked;
 
 	local_irq_save(flags);
-	/* Pairs with the registry's release: the look-up is no older than this. */
+	/* Pairs with the registry's release, so the look-up is no older. */
 	generation = smp_load_acquire(&ndm_registry_generation);
 	device = ndm_iface_at(skb->dev);
 	iface = device ?: ndm_origin(skb, rx_sk);
-	anchored = device || is_routed(skb, iface);
-	if (!anchored || ndm_reason_is_unclear(reason))
-		traits = ndm_traits(skb, rx_sk, device);
-	sample->iface = ndm_iface_id(iface);
+	key.iface = ndm_iface_id(iface);
+	if (tested)
+		key.pkt_flags = ndm_pkt_flags(skb, rx_sk, device) & tested;
 
-	row = row_for(ndm_drop_key(location, reason, sample->iface,
-				   (__force u16)skb->protocol, traits));
+	row = row_for(key);
 	row->count++;
 	row->bytes += skb->len;
 	row->more_packets += segments(skb) - 1;
 	row->last = jiffies;
-	row->generation = 0;
-	if (anchored && ndm_key_iface(&row->key) == iface->id &&
-	    has_shortcut(skb, reason))
-		make_shortcut(row, skb, generation);
+	ndm_shortcut_update(row, skb, iface, generation);
 
+	sample->iface = key.iface;
 	picked = ndm_match_allows(skb, iface) && pick(row, sample);
 	local_irq_restore(flags);
 	return picked;
@@ -181,11 +175,7 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 
 static void restart_samplers(void *unused)
 {
-	struct ndm_drop_cpu *cpu = this_cpu_ptr(ndm_drop_cpus);
-
-	cpu->trickles = (struct ndm_sampler){};
-	cpu->busy = (struct ndm_sampler){};
-	cpu->flooded = (struct ndm_drop_key){};
+	memset(this_cpu_ptr(sampling), 0, sizeof(struct cpu_sampling));
 }
 
 static void count_reset(void)
@@ -195,21 +185,15 @@ static void count_reset(void)
 
 static int count_init(void)
 {
-	int cpu, i;
-
-	cpu_table.slots = max_t(u32, roundup_pow_of_two(ndm_entries / 2), MIN_SLOTS);
-	ndm_drop_cpus = ndm_alloc_percpu(sizeof(struct ndm_drop_cpu));
-	if (!ndm_drop_cpus)
-		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		for (i = 0; i < 1 << NDM_SHORTCUT_BITS; i++)
-			per_cpu_ptr(ndm_drop_cpus, cpu)->shortcuts[i] = &no_row;
-	return 0;
+	cpu_table.slots = max_t(u32, roundup_pow_of_two(ndm_entries / 2),
+				MIN_SLOTS);
+	sampling = ndm_alloc_percpu(sizeof(struct cpu_sampling));
+	return sampling ? 0 : -ENOMEM;
 }
 
 static void count_exit(void)
 {
-	ndm_free_percpu(ndm_drop_cpus, sizeof(struct ndm_drop_cpu));
+	ndm_free_percpu(sampling, sizeof(struct cpu_sampling));
 }
 
 struct ndm_component ndm_drop_count_component = {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What is recorded of a drop that the sampler picked. These run in any context
- * but NMI, and do their slow work with interrupts as the caller had them.
+ * What is recorded of a drop that the sampler picked. These functions run in
+ * any context but NMI. They turn interrupts off only to store their result.
  */
 #ifndef NDM_DROPS_DETAIL_H
 #define NDM_DROPS_DETAIL_H

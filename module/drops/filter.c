@@ -10,7 +10,9 @@
 
 #define SEPARATORS " ,\t\r\n"
 
-/* Each returns NULL, or what is wrong with the value. */
+/*
+ * A parser returns NULL, or a message that says what is wrong with the value.
+ */
 typedef const char *(*value_parser)(union ndm_value *value, const char *text);
 
 static const char *parse_dev(union ndm_value *value, const char *text)
@@ -168,7 +170,7 @@ static bool term_holds(enum ndm_term term, const union ndm_value *value,
 	}
 }
 
-/* Whether every term holds. @dev is empty if unknown. Any context. */
+/* Return whether every term holds. @dev is empty if unknown. Any context. */
 bool ndm_filter_allows(const struct ndm_filter *filter,
 		       const struct ndm_flow *flow, const char *dev, u32 netns)
 {

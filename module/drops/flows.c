@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whose packets were dropped. */
-#include "core/counter.h"
+/* The flows file: whose packets were dropped. */
+#include "core/registry.h"
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/frame.h"
-#include "drops/heavy.h"
 #include "drops/protocols.h"
+#include "drops/top_rows.h"
 
 #define FLOW_SLOTS	512
 #define FLOW_ROWS	4096
@@ -19,7 +19,7 @@ struct flow_count {
 };
 
 struct flow_row {
-	struct ndm_heavy_row head;
+	struct ndm_drop_top_row head;
 	struct ndm_flow item;
 };
 
@@ -31,23 +31,27 @@ static struct ndm_counter lost_flows __read_mostly =
 
 static void merge_flow(const void *data);
 
-static struct ndm_heavy flows = {
+static struct ndm_top flows = {
 	.cpu_table = NDM_CPU_TABLE(struct flow_count, FLOW_SLOTS, merge_flow, NULL),
-	.table = NDM_HEAVY_TABLE(struct flow_row),
+	.table = NDM_TOP_TABLE(struct flow_row),
 	.total = &flow_samples,
 	.lost = &lost_flows,
+	.is_orphan = ndm_drop_top_is_orphan,
 };
 
 void ndm_sample_flow(const struct sk_buff *skb,
 		     const struct ndm_drop_sample *sample)
 {
 	struct flow_key key = { .drop = sample->key };
+	unsigned long flags;
 
 	/* AF_UNIX and netlink have no flows. */
 	if (!skb->protocol)
 		return;
 	ndm_flow_of(skb, &key.flow);
-	ndm_heavy_record(&flows, &key, sample->weight, sample->busy);
+	local_irq_save(flags);
+	ndm_top_record(&flows, &key, sample->weight, ndm_sample_priority(sample));
+	local_irq_restore(flags);
 }
 
 static void merge_flow(const void *data)
@@ -55,7 +59,7 @@ static void merge_flow(const void *data)
 	const struct flow_count *count = data;
 	struct flow_row row = { .item = count->key.flow };
 
-	ndm_heavy_merge(&flows, &row.head, &count->key.drop, &count->weights);
+	ndm_drop_top_merge(&flows, &row.head, &count->key.drop, &count->weights);
 }
 
 static void cell_l4(struct ndm_text *text, const struct ndm_flow *flow)
@@ -86,13 +90,13 @@ void ndm_show_flows(struct ndm_text *text)
 {
 	const struct flow_row *row;
 
-	ndm_text_header(text, NDM_HEAVY_COLUMNS " " NDM_IFACE_COLUMNS
+	ndm_text_header(text, NDM_DROP_TOP_COLUMNS " " NDM_IFACE_COLUMNS
 			" VLAN L4PROTO SRC SPORT DST DPORT ICMP");
-	ndm_heavy_sort(&flows);
+	ndm_drop_top_sort(&flows);
 	ndm_table_for_each(row, &flows.table) {
 		const struct ndm_flow *flow = &row->item;
 
-		ndm_cells_heavy(text, &row->head);
+		ndm_cells_drop_top(text, &row->head);
 		ndm_cells_iface(text, row->head.owner.iface);
 		ndm_cell_u64_if(text, flow->has & NDM_FLOW_VLAN, flow->vlan);
 		cell_l4(text, flow);

@@ -13,7 +13,7 @@ static bool starts_with_ip(const struct sk_buff *skb)
 		(version == 6 && skb->protocol == htons(ETH_P_IPV6)));
 }
 
-/* Whether eth_hdr() can be read, and is this packet's. */
+/* Return whether eth_hdr() can be read, and belongs to this packet. */
 bool ndm_has_ethernet(const struct sk_buff *skb)
 {
 	return skb_mac_header_was_set(skb) &&
@@ -63,7 +63,10 @@ bool ndm_find_frame(const struct sk_buff *skb, struct ndm_frame *frame)
 	return true;
 }
 
-/* Copy from an @offset within the frame, and return how much there was. */
+/*
+ * Copy up to @most bytes from @offset, which counts from skb->data and may be
+ * negative. Return how many were copied.
+ */
 u32 ndm_copy_bytes(const struct sk_buff *skb, int offset, void *to, u32 most)
 {
 	int len = min_t(int, skb->len - offset, most);

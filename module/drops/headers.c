@@ -25,7 +25,7 @@ struct cursor {
 	size_t left;
 };
 
-/* The next @len bytes, or NULL if the packet ends first. */
+/* Return the next @len bytes, or NULL if the packet ends first. */
 static const u8 *take(struct cursor *cursor, size_t len)
 {
 	if (len > cursor->left)
@@ -35,7 +35,10 @@ static const u8 *take(struct cursor *cursor, size_t len)
 	return cursor->at - len;
 }
 
-/* What follows is padding. A length of 0 is BIG TCP's, and says nothing. */
+/*
+ * End the packet where its IP header says, as anything beyond is padding. BIG
+ * TCP states a length of 0, which tells us nothing.
+ */
 static void end_after(struct cursor *cursor, size_t stated, size_t used)
 {
 	if (stated && stated < used + cursor->left)

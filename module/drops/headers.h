@@ -10,7 +10,7 @@
 #define NDM_MAX_VLANS		4
 #define NDM_MAX_EXTENSIONS	8
 
-/* Beyond any IP protocol. */
+/* This is above any IP protocol number. */
 #define NDM_L4_ARP		256
 
 #define NDM_FLOW_IPV4		0x01
@@ -20,7 +20,7 @@
 #define NDM_FLOW_VLAN		0x10
 #define NDM_FLOW_KNOWN		(NDM_FLOW_IPV4 | NDM_FLOW_IPV6)
 
-/* Part of a hash key, so it has no padding and all that is unknown is 0. */
+/* A flow is part of a hash key, so it has no padding, and unknowns are 0. */
 struct ndm_flow {
 	u8 src[16];
 	u8 dst[16];

@@ -4,11 +4,14 @@
 
 DEFINE_STATIC_KEY_FALSE(ndm_match_active);
 
-/* One is in force and the other is free, so a change cannot fail. */
+/* One filter is in force and the other is spare, so a change cannot fail. */
 static struct ndm_filter filters[2];
 static const struct ndm_filter __rcu *in_force __read_mostly;
 
-/* Callers take turns. A filter with no terms lets everything through. */
+/*
+ * Put @filter in force, under the kernel's lock for our parameters. A filter
+ * with no terms lets everything through.
+ */
 void ndm_match_set(const struct ndm_filter *filter)
 {
 	const struct ndm_filter *old = rcu_dereference_protected(in_force, true);
@@ -26,7 +29,7 @@ void ndm_match_set(const struct ndm_filter *filter)
 		synchronize_rcu();
 }
 
-/* Whether a drop may be sampled. Interrupts must be off. */
+/* Return whether a drop may be sampled. Interrupts must be off. */
 bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_iface *iface)
 {
 	const struct ndm_filter *filter = rcu_dereference_sched(in_force);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The filter that is in force before the detail sampler. */
+/* The match parameter in force. Drops that fail it are counted, not sampled. */
 #ifndef NDM_DROPS_MATCH_H
 #define NDM_DROPS_MATCH_H
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Where a drop happened when skb->dev does not say. At a free, the sockets and
- * the route may be gone, so this is the only file that looks behind them, and
- * only by a copy that survives a fault. What it reads is never followed.
+ * Finding where a drop happened when skb->dev does not say. By the time of a
+ * free, the sockets and the route may be gone. So this is the only file that
+ * reads them, and it does so by a copy that survives a fault. A value that it
+ * reads is only looked up in the registry, and never followed.
  */
 #include <linux/mm.h>
 #include <linux/uaccess.h>
@@ -11,7 +12,7 @@
 
 #include "drops/origin.h"
 
-/* The copy would also read a device's registers, hence the test of address. */
+/* Test the address first, as the copy would even read a device's registers. */
 static bool guarded_copy(void *to, const void *object, size_t offset,
 			 size_t size)
 {
@@ -50,7 +51,7 @@ static const struct ndm_iface *route_device(const struct sk_buff *skb)
 }
 
 /**
- * ndm_origin() - find the place of a drop whose skb names no device
+ * ndm_origin() - find the interface of a drop whose skb names no device
  * @skb: the dropped packet
  * @rx_sk: the receiving socket or NULL; may be stale
  *
@@ -77,7 +78,7 @@ const struct ndm_iface *ndm_origin(const struct sk_buff *skb,
 	return space;
 }
 
-/* @sk may be NULL or stale. */
+/* Return whether @sk, which may be NULL or stale, is in TIME_WAIT. */
 bool ndm_sock_in_time_wait(const struct sock *sk)
 {
 	u8 state;

@@ -33,11 +33,14 @@ struct ring {
 	u64 first;	/* the oldest packet that belongs to this ring and epoch */
 };
 
-/* Guards ring, next_seq and the slots. To change ring, hold both locks. */
+/*
+ * This lock guards ring, next_seq and the slots. Changing ring takes the
+ * collector's lock too.
+ */
 static DEFINE_RAW_SPINLOCK(ring_lock);
 static struct ring ring;
 static u64 next_seq = 1;
-/* Under the collector's lock: packets before this one have their id. */
+/* Packets before this one have their id. The collector's lock guards it. */
 static u64 unnamed_seq;
 
 static size_t slot_size(unsigned int snaplen)
@@ -90,7 +93,7 @@ void ndm_sample_packet(const struct sk_buff *skb,
 	raw_spin_unlock_irqrestore(&ring_lock, flags);
 }
 
-/* The numbers of the packets that are there now. */
+/* Get the range of sequence numbers that the ring holds now. */
 static void held_range(u64 *first, u64 *end)
 {
 	raw_spin_lock_irq(&ring_lock);
@@ -99,7 +102,9 @@ static void held_range(u64 *first, u64 *end)
 	*first = *end - min_t(u64, *end - ring.first, RING_PACKETS);
 }
 
-/* A copy that is good until the next call, or NULL if it was overwritten. */
+/*
+ * Return a copy that lasts until the next call, or NULL if it was overwritten.
+ */
 static struct packet *copy_packet(u64 seq)
 {
 	size_t size = slot_size(ring.snaplen);
@@ -111,7 +116,10 @@ static struct packet *copy_packet(u64 seq)
 	return copy->seq == seq ? copy : NULL;
 }
 
-/* A key holds an address, which can be named only until its module goes. */
+/*
+ * Give a packet the id of its drop row. Its key holds an address, which can be
+ * named only until its module is unloaded.
+ */
 static void name_packet(u64 seq)
 {
 	const struct packet *copy = copy_packet(seq);

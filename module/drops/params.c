@@ -7,7 +7,9 @@
 #include "core/collector.h"
 #include "core/param.h"
 #include "drops/detail.h"
+#include "drops/match.h"
 #include "drops/params.h"
+#include "drops/rows.h"
 
 /* The most of a bad term that goes into the kernel's log. */
 #define MAX_LOGGED 64

@@ -46,7 +46,7 @@ static const struct {
 	{ NDM_L4_ARP, "arp" },
 };
 
-/* The name of a drop key's protocol, or NULL. Any context. */
+/* Return the name of a drop key's protocol, or NULL. Any context. */
 const char *ndm_proto_name(u32 proto)
 {
 	int i;
@@ -59,7 +59,7 @@ const char *ndm_proto_name(u32 proto)
 	return NULL;
 }
 
-/* The name of a flow's protocol, or NULL. */
+/* Return the name of a flow's protocol, or NULL. */
 const char *ndm_l4_name(u32 l4)
 {
 	int i;
@@ -70,7 +70,7 @@ const char *ndm_l4_name(u32 l4)
 	return NULL;
 }
 
-/* The reverse, in any letter case, or -EINVAL. */
+/* Return the number of a protocol named in any letter case, or -EINVAL. */
 int ndm_l4_number(const char *name)
 {
 	int i;

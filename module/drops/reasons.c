@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Our own copy of the names of reasons, as a subsystem's go with its module. */
+/*
+ * We keep our own copy of the names of reasons, because the names that a
+ * subsystem registered go away with its module.
+ */
 #include "compat/skb_events.h"
 #include "core/symbols.h"
 #include "core/table.h"
 #include "core/text.h"
+#include "drops/classes.h"
 #include "drops/reasons.h"
 
-#define MAX_REASONS 1024
+#define MAX_REASONS	1024
+/* The upper 16 bits of a reason are its subsystem, which is 0 for the core. */
+#define SUBSYSTEMS	8
+#define REASONS_EACH	256
 
 struct reason {
 	u64 key;
@@ -15,32 +22,47 @@ struct reason {
 
 static struct ndm_table reasons = NDM_TABLE(struct reason);
 
-/* A foreign subnet's broadcast gets this too, like a packet that was not routed. */
-static u32 not_forwarding __read_mostly = NDM_REASON_VAGUE;
+/*
+ * The packet flags that the class rules test, by subsystem and reason. Probes
+ * cannot search the table above, which needs the collector's lock.
+ */
+static u32 tested_flags[SUBSYSTEMS][REASONS_EACH] __read_mostly;
 
-/* Whether the class of a drop depends on its traits. Any context. */
-bool ndm_reason_is_unclear(u32 reason)
+static u32 *tested_flags_of(u32 reason)
 {
-	return reason == NDM_REASON_VAGUE || reason == not_forwarding;
+	u32 subsystem = reason >> 16, number = reason & U16_MAX;
+
+	if (subsystem >= SUBSYSTEMS || number >= REASONS_EACH)
+		return NULL;
+	return &tested_flags[subsystem][number];
+}
+
+/* Return the packet flags on which the class of a drop depends. Any context. */
+u32 ndm_reason_flags(u32 reason)
+{
+	const u32 *pkt_flags = tested_flags_of(reason);
+
+	return pkt_flags ? READ_ONCE(*pkt_flags) : 0;
 }
 
 static void learn(u32 reason, const char *name)
 {
+	u32 *pkt_flags = tested_flags_of(reason);
 	u64 key = reason;
 	struct reason *row;
 	u16 symbol;
 
 	if (ndm_table_find(&reasons, &key))
 		return;
-	if (!strcmp(name, "IP_INADDRERRORS"))
-		not_forwarding = reason;
+	if (pkt_flags)
+		WRITE_ONCE(*pkt_flags, ndm_class_flags(name));
 	symbol = ndm_symbol_intern(name, "-");
 	row = symbol != NDM_SYMBOL_MANY ? ndm_table_get(&reasons, &key) : NULL;
 	if (row)
 		row->symbol = symbol;
 }
 
-/* The kernel's name without its prefix, or NULL. */
+/* Return the kernel's name without its prefix, or NULL if it has none. */
 const char *ndm_reason_name(u32 reason)
 {
 	u64 key = reason;
@@ -61,7 +83,7 @@ void ndm_cell_reason(struct ndm_text *text, u32 reason)
 		ndm_cell(text, "0x%x", reason);
 }
 
-/* Subsystems register as their module loads, which causes a collection. */
+/* A subsystem registers its reasons as it loads, which causes a collection. */
 static void reasons_collect(void)
 {
 	ndm_list_subsys_reasons(learn);

@@ -7,12 +7,12 @@
 
 #include "core/component.h"
 
-/* Several reasons, folded together. */
+/* This stands for several reasons that were folded into one row. */
 #define NDM_REASON_MANY U32_MAX
 
 extern struct ndm_component ndm_reasons_component;
 
-bool ndm_reason_is_unclear(u32 reason);
+u32 ndm_reason_flags(u32 reason);
 
 /* Both need the collector's lock. */
 const char *ndm_reason_name(u32 reason);

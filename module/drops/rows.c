@@ -5,7 +5,7 @@
 #include "core/cpu_table.h"
 #include "core/text.h"
 #include "drops/classes.h"
-#include "drops/count.h"
+#include "drops/cpu_row.h"
 #include "drops/protocols.h"
 #include "drops/reasons.h"
 #include "drops/rows.h"
@@ -14,11 +14,11 @@
 #define MAX_CPU_SHARES		4
 #define MAX_ETHERTYPE_ROWS	48
 
-/* A kind of row of which there may be only so many. */
+/* A quota limits how many rows of one kind the table may hold. */
 struct quota {
 	bool (*covers)(const struct ndm_row_key *key);
 	u32 rows;
-	u64 retry_at;	/* the jiffy until which none is worth looking for */
+	u64 retry_at;	/* No room is looked for before this jiffy. */
 };
 
 static struct ndm_counter drop_events __read_mostly;
@@ -40,6 +40,8 @@ static bool is_unknown_ethertype(const struct ndm_row_key *key)
 static struct quota noise = { .covers = is_noise };
 static struct quota ethertypes = { .covers = is_unknown_ethertype };
 static u64 last_id;
+
+unsigned int ndm_entries = 2048;
 
 static bool is_wildcard(const struct ndm_row_key *key)
 {
@@ -84,7 +86,10 @@ static void to_wildcard(void *data)
 	key->proto = NDM_PROTO_MANY;
 	key->location = (struct ndm_location){ .symbol = NDM_SYMBOL_MANY };
 
-	/* Only a driver that makes up reasons could get this far. */
+	/*
+	 * Keep a wildcard row free for each class. Only a driver that makes up
+	 * its reasons could use all the others.
+	 */
 	if (ndm_rows.wildcards >= NDM_DROP_WILDCARDS - NDM_CLASSES &&
 	    !ndm_table_find(&ndm_rows.table, key))
 		key->reason = NDM_REASON_MANY;
@@ -104,33 +109,33 @@ struct ndm_iface_table ndm_rows = {
 	.retired_ns = module_unloaded_ns,
 };
 
-static u32 all_traits(const struct ndm_drop_key *key)
+static u32 all_flags(const struct ndm_drop_key *key)
 {
-	u16 ethertype = ntohs((__force __be16)ndm_key_proto(key));
-	u32 traits = ndm_key_traits(key);
+	u16 ethertype = ntohs((__force __be16)key->proto);
+	u32 pkt_flags = key->pkt_flags;
 
 	if (ethertype != ETH_P_IP && ethertype != ETH_P_IPV6 &&
 	    ethertype != ETH_P_ARP)
-		traits |= NDM_TRAIT_NOT_INET;
-	return traits;
+		pkt_flags |= NDM_PKT_NOT_INET;
+	return pkt_flags;
 }
 
 static struct ndm_row_key name_and_classify(const struct ndm_drop_key *raw)
 {
 	struct ndm_row_key key = {
-		.iface = ndm_key_iface(raw),
-		.reason = ndm_key_reason(raw),
-		.proto = ndm_key_proto(raw),
-		.location = ndm_locate(ndm_key_location(raw)),
+		.iface = raw->iface,
+		.reason = raw->reason,
+		.proto = raw->proto,
+		.location = ndm_locate(raw->location),
 	};
 
 	key.class = ndm_classify(ndm_reason_name(key.reason) ?: "",
 				 ndm_symbol_name(key.location.symbol),
-				 all_traits(raw));
+				 all_flags(raw));
 	return key;
 }
 
-static bool is_retired_and_rationed(const void *data, void *quota)
+static bool is_deleted_and_covered(const void *data, void *quota)
 {
 	const struct ndm_drop_row *row = data;
 
@@ -138,7 +143,10 @@ static bool is_retired_and_rationed(const void *data, void *quota)
 	       ndm_iface_retired_ns(row->key.iface);
 }
 
-/* Deleted devices must not use a quota up for good. */
+/*
+ * Return whether a new row for @key would exceed @quota. Rows of deleted
+ * devices are folded first, or they would use the quota up for good.
+ */
 static bool exceeds(struct quota *quota, u32 most, const struct ndm_row_key *key)
 {
 	if (quota->rows < most || !quota->covers(key) || is_wildcard(key) ||
@@ -147,15 +155,18 @@ static bool exceeds(struct quota *quota, u32 most, const struct ndm_row_key *key
 	if (time_before64(get_jiffies_64(), quota->retry_at))
 		return true;
 
-	ndm_iface_table_fold_if(&ndm_rows, is_retired_and_rationed, quota);
+	ndm_iface_table_fold_if(&ndm_rows, is_deleted_and_covered, quota);
 	if (quota->rows < most)
 		return false;
 	quota->retry_at = get_jiffies_64() + HZ;
 	return true;
 }
 
-/* Neither a sender's ethertypes nor noise may crowd out other rows. */
-static void ration(struct ndm_row_key *key)
+/*
+ * Neither the ethertypes that a sender chooses nor noise may crowd out other
+ * rows.
+ */
+static void apply_quotas(struct ndm_row_key *key)
 {
 	if (exceeds(&ethertypes, MAX_ETHERTYPE_ROWS, key))
 		key->proto = NDM_PROTO_MANY;
@@ -169,7 +180,7 @@ struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
 	struct ndm_row_key key = name_and_classify(raw);
 	struct ndm_drop_row *row;
 
-	ration(&key);
+	apply_quotas(&key);
 	row = ndm_iface_table_get(&ndm_rows, &key);
 	if (!row->id) {
 		row->id = ++last_id;
@@ -178,7 +189,7 @@ struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
 	return row;
 }
 
-/* Merge a struct ndm_drop_count. */
+/* Add a struct ndm_drop_count that was drained from a CPU to its merged row. */
 void ndm_rows_merge(const void *data)
 {
 	const struct ndm_drop_count *count = data;

@@ -8,9 +8,12 @@
 #include "core/symbols.h"
 #include "drops/key.h"
 
-/* Room for summary rows: one for each class and reason that was folded. */
-#define NDM_DROP_WILDCARDS 512
+#define NDM_ENTRIES_MIN		16
+#define NDM_ENTRIES_MAX		65536
+/* There is a wildcard row for each class and reason that was folded. */
+#define NDM_DROP_WILDCARDS	512
 
+/* A struct ndm_drop_key after its location was named and its class chosen. */
 struct ndm_row_key {
 	u32 iface;
 	u32 reason;
@@ -35,6 +38,8 @@ struct ndm_drop_row {
 
 extern struct ndm_component ndm_rows_component;
 extern struct ndm_iface_table ndm_rows;
+/* The entries parameter. */
+extern unsigned int ndm_entries;
 
 void ndm_rows_merge(const void *count);
 struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *key);

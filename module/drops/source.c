@@ -7,10 +7,15 @@
 #include "drops/params.h"
 #include "drops/reasons.h"
 #include "drops/rows.h"
+#include "drops/shortcut.h"
 #include "latency/hooks.h"
 #include "memory/hooks.h"
 
-/* The parameters are in the probe's order, so that it has none to move. */
+/*
+ * Handle a drop that no shortcut has counted, or that the latency source may be
+ * following. The parameters are in the same order as the probe's, so the probe
+ * has no register to move.
+ */
 static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb,
 					      unsigned long location, u32 reason,
 					      const struct sock *rx_sk)
@@ -18,10 +23,13 @@ static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb
 	struct ndm_drop_sample sample;
 	unsigned long flags;
 
-	/* One followed segment anywhere brings every drop of a flood here. */
+	/*
+	 * While any segmented packet is followed, every drop comes here. So the
+	 * drops of a flood must still get their shortcut.
+	 */
 	if (followed) {
 		ndm_latency_dropped(skb, location);
-		if (ndm_count_drop_fast(skb, location, reason))
+		if (ndm_shortcut_count(skb, location, reason))
 			return;
 	}
 	if (!ndm_count_drop(skb, location, reason, rx_sk, &sample))
@@ -42,7 +50,7 @@ static void probe_kfree_skb(void *data, struct sk_buff *skb,
 
 	check_trace_callback_type_kfree_skb(probe_kfree_skb);
 	if (followed ||
-	    !ndm_count_drop_fast(skb, (unsigned long)location, NDM_KFREE_REASON))
+	    !ndm_shortcut_count(skb, (unsigned long)location, NDM_KFREE_REASON))
 		packet_dropped(followed, skb, (unsigned long)location,
 			       NDM_KFREE_REASON, NDM_KFREE_RX_SK);
 }
@@ -67,6 +75,7 @@ static struct ndm_component *const components[] = {
 	&ndm_reasons_component,
 	&ndm_rows_component,
 	&ndm_drop_count_component,
+	&ndm_shortcut_component,
 	&ndm_flows_component,
 	&ndm_stacks_component,
 	&ndm_packets_component,

@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* By which call paths packets were dropped. */
+/* The stacks file: by which call paths packets were dropped. */
 #include <linux/stacktrace.h>
 
-#include "core/counter.h"
+#include "core/sampler.h"
 #include "drops/detail.h"
 #include "drops/files.h"
-#include "drops/heavy.h"
+#include "drops/top_rows.h"
 
 #define STACK_SLOTS	64
 #define STACK_ROWS	1024
 #define MAX_FRAMES	32
 /* The probe, the tracepoint and kfree_skb lie above the drop's location. */
 #define PROBE_FRAMES	8
-/* An unwind costs as much as 100 counts, so a flood gets fewer still. */
+/*
+ * An unwind costs as much as counting 100 drops, so in a flood only one sample
+ * in this many gets a stack.
+ */
 #define FLOOD_THINNING	16
 
 struct stack_count {
@@ -24,7 +27,7 @@ struct stack_count {
 };
 
 struct stack_row {
-	struct ndm_heavy_row head;
+	struct ndm_drop_top_row head;
 	u16 item[MAX_FRAMES];	/* symbols, up to the first NDM_SYMBOL_NONE */
 };
 
@@ -34,16 +37,18 @@ static struct ndm_counter lost_stacks __read_mostly =
 
 static void merge_stack(const void *data);
 
-static struct ndm_heavy stacks = {
+static struct ndm_top stacks = {
 	.cpu_table = NDM_CPU_TABLE(struct stack_count, STACK_SLOTS, merge_stack, NULL),
-	.table = NDM_HEAVY_TABLE(struct stack_row),
+	.table = NDM_TOP_TABLE(struct stack_row),
 	.total = &stack_samples,
 	.lost = &lost_stacks,
+	.is_orphan = ndm_drop_top_is_orphan,
 };
 
 /*
- * The return address into the softirq loop, once the collector has named it.
- * Cutting there in the probe keeps each interrupted task from taking a slot.
+ * This is the return address into the softirq loop, once the collector has
+ * named it. A probe cuts its stack there. Otherwise each task that a softirq
+ * interrupted would make another stack, and take a slot.
  */
 static unsigned long softirq_frame;
 
@@ -73,23 +78,29 @@ static unsigned int unwind(unsigned long *frames, unsigned int most)
 static noinline_for_stack void record_stack(const struct ndm_drop_sample *sample,
 					    u64 weight)
 {
-	unsigned long location = ndm_key_location(&sample->key);
+	unsigned long location = sample->key.location;
 	unsigned long frames[PROBE_FRAMES + MAX_FRAMES];
 	struct stack_key key = { .drop = sample->key };
 	unsigned int depth, first = 0, i;
+	unsigned long flags;
 
 	depth = unwind(frames, ARRAY_SIZE(frames));
 	while (first < depth && frames[first] != location)
 		first++;
 
-	/* A deferred free gives a function as its location, and has no path. */
+	/*
+	 * A deferred free names a function that is not on the stack, so it gets
+	 * no more frames than that one.
+	 */
 	key.frames[0] = location;
 	for (i = 1; i < MAX_FRAMES && first + i < depth; i++) {
 		key.frames[i] = frames[first + i];
 		if (key.frames[i] == READ_ONCE(softirq_frame))
 			break;
 	}
-	ndm_heavy_record(&stacks, &key, weight, sample->busy);
+	local_irq_save(flags);
+	ndm_top_record(&stacks, &key, weight, ndm_sample_priority(sample));
+	local_irq_restore(flags);
 }
 
 void ndm_sample_stack(const struct ndm_drop_sample *sample)
@@ -127,7 +138,7 @@ static void merge_stack(const void *data)
 			break;
 		}
 	}
-	ndm_heavy_merge(&stacks, &row.head, &count->key.drop, &count->weights);
+	ndm_drop_top_merge(&stacks, &row.head, &count->key.drop, &count->weights);
 }
 
 void ndm_show_stacks(struct ndm_text *text)
@@ -135,10 +146,10 @@ void ndm_show_stacks(struct ndm_text *text)
 	const struct stack_row *row;
 	unsigned int i;
 
-	ndm_text_header(text, NDM_HEAVY_COLUMNS " STACK");
-	ndm_heavy_sort(&stacks);
+	ndm_text_header(text, NDM_DROP_TOP_COLUMNS " STACK");
+	ndm_drop_top_sort(&stacks);
 	ndm_table_for_each(row, &stacks.table) {
-		ndm_cells_heavy(text, &row->head);
+		ndm_cells_drop_top(text, &row->head);
 		ndm_text_add(text, "%s", ndm_symbol_name(row->item[0]));
 		for (i = 1; i < MAX_FRAMES && row->item[i]; i++)
 			ndm_text_add(text, ";%s", ndm_symbol_name(row->item[i]));

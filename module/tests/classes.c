@@ -6,7 +6,7 @@ static const struct example {
 	const char *class;
 	const char *reason;
 	const char *function;
-	u32 traits;
+	u32 pkt_flags;
 } examples[] = {
 	{ "loss", "SOCKET_RCVBUFF", "udp_queue_rcv_one_skb" },
 	{ "loss", "A_REASON_OF_THE_FUTURE", "anywhere" },
@@ -67,7 +67,7 @@ static void examples_get_their_class(struct kunit *test)
 	for (at = examples; at < examples + ARRAY_SIZE(examples); at++) {
 		enum ndm_class class;
 
-		class = ndm_classify(at->reason, at->function, at->traits);
+		class = ndm_classify(at->reason, at->function, at->pkt_flags);
 		KUNIT_EXPECT_STREQ_MSG(test, ndm_class_name(class), at->class,
 				       "%s at %s", at->reason, at->function);
 	}
@@ -80,13 +80,35 @@ static void no_rule_is_hidden_by_an_earlier_one(struct kunit *test)
 	for (rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
 		enum ndm_class class;
 
-		class = ndm_classify(rule->reason, rule->function, rule->traits);
+		class = ndm_classify(rule->reason, rule->function, rule->pkt_flags);
 		KUNIT_EXPECT_TRUE_MSG(test, class == rule->class, "%s at %s",
 				      rule->reason, rule->function);
 	}
 }
 
+/* A probe passes on only the flags that ndm_class_flags() asks for. */
+static void untested_flags_change_no_class(struct kunit *test)
+{
+	const struct rule *rule;
+	int round;
+
+	for (rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
+		u32 tested = ndm_class_flags(rule->reason);
+
+		for (round = 0; round < 4; round++) {
+			u32 all = prandom_u32_state(&ndm_test_random);
+
+			EXPECT_NUMBER(test,
+				      ndm_classify(rule->reason, rule->function, all),
+				      ndm_classify(rule->reason, rule->function,
+						   all & tested));
+		}
+	}
+	EXPECT_NUMBER(test, ndm_class_flags("OTHERHOST"), 0);
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(untested_flags_change_no_class),
 	KUNIT_CASE(examples_get_their_class),
 	KUNIT_CASE(no_rule_is_hidden_by_an_earlier_one),
 	{}

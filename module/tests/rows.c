@@ -2,10 +2,9 @@
 #include "drops/rows.c"
 #include "support.h"
 
-unsigned int ndm_entries = 64;
-
 static void start(struct kunit *test)
 {
+	ndm_entries = 64;
 	ndm_test_use(test, &ndm_symbols_component);
 	ndm_test_use(test, &ndm_reasons_component);
 	ndm_test_use(test, &ndm_rows_component);
@@ -17,9 +16,13 @@ static struct ndm_drop_row *drop(u32 offset, u32 reason, u32 iface,
 				 u16 ethertype)
 {
 	struct ndm_drop_count count = {
-		.key = ndm_drop_key((unsigned long)netif_receive_skb + offset,
-				    reason, iface, (__force u16)htons(ethertype),
-				    ethertype ? 0 : NDM_TRAIT_NO_PROTO),
+		.key = {
+			.iface = iface,
+			.reason = reason,
+			.location = (unsigned long)netif_receive_skb + offset,
+			.proto = (__force u16)htons(ethertype),
+			.pkt_flags = ethertype ? 0 : NDM_PKT_NO_PROTO,
+		},
 		.count = 1,
 	};
 

@@ -19,7 +19,7 @@
 	.init = ndm_test_init, .exit = ndm_test_exit }
 
 extern struct kunit_suite ndm_buckets_suite, ndm_cpu_table_suite,
-	ndm_classes_suite, ndm_filter_suite, ndm_headers_suite, ndm_heavy_suite,
+	ndm_classes_suite, ndm_filter_suite, ndm_headers_suite, ndm_top_suite,
 	ndm_histogram_suite, ndm_iomem_suite, ndm_iface_table_suite,
 	ndm_recorder_suite, ndm_registry_suite, ndm_rows_suite,
 	ndm_sampler_suite, ndm_symbols_suite, ndm_table_suite,

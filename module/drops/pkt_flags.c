@@ -6,7 +6,7 @@
 
 #include "drops/frame.h"
 #include "drops/origin.h"
-#include "drops/traits.h"
+#include "drops/pkt_flags.h"
 
 /* Header offsets may be unset, so check them against the linear data. */
 static const void *header_at(const struct sk_buff *skb, u32 offset, u32 size)
@@ -16,7 +16,10 @@ static const void *header_at(const struct sk_buff *skb, u32 offset, u32 size)
 	return skb->head + offset;
 }
 
-/* The length of the TCP segment after a plain IP header, or a negative. */
+/*
+ * Return the length of the TCP segment that directly follows the IP header, and
+ * set @offset to its start. Return -1 if there is no such segment.
+ */
 static int segment_len(const struct sk_buff *skb, u32 *offset)
 {
 	const struct ipv6hdr *ip6;
@@ -40,11 +43,11 @@ static int segment_len(const struct sk_buff *skb, u32 *offset)
 	return -1;
 }
 
-static u32 tcp_traits(const struct sk_buff *skb, const struct sock *rx_sk,
-		      bool has_device)
+static u32 tcp_flags(const struct sk_buff *skb, const struct sock *rx_sk,
+		     bool has_device)
 {
 	const struct tcphdr *tcp = NULL;
-	u32 offset, traits = 0;
+	u32 offset, pkt_flags = 0;
 	int len;
 
 	len = segment_len(skb, &offset);
@@ -54,17 +57,17 @@ static u32 tcp_traits(const struct sk_buff *skb, const struct sock *rx_sk,
 		return 0;
 
 	if (!tcp->syn && len <= tcp->doff * 4 + 1)
-		traits |= NDM_TRAIT_TCP_EMPTY;
+		pkt_flags |= NDM_PKT_TCP_EMPTY;
 	if (tcp->fin || tcp->rst)
-		traits |= NDM_TRAIT_TCP_END;
+		pkt_flags |= NDM_PKT_TCP_END;
 	/* TCP clears the device as it hands a segment to a full socket. */
 	if (!has_device)
-		return traits;
+		return pkt_flags;
 	if (tcp->syn)
-		traits |= NDM_TRAIT_TCP_SYN;
-	if (rx_sk ? ndm_sock_in_time_wait(rx_sk) : traits & NDM_TRAIT_TCP_END)
-		traits |= NDM_TRAIT_TCP_CLOSING;
-	return traits;
+		pkt_flags |= NDM_PKT_TCP_SYN;
+	if (rx_sk ? ndm_sock_in_time_wait(rx_sk) : pkt_flags & NDM_PKT_TCP_END)
+		pkt_flags |= NDM_PKT_TCP_CLOSING;
+	return pkt_flags;
 }
 
 /* pkt_type is not set on what this host sends. */
@@ -75,26 +78,29 @@ static bool is_sent_to_group(const struct sk_buff *skb)
 }
 
 /**
- * ndm_traits() - read what the class of a drop may depend on
+ * ndm_pkt_flags() - read what the class of a drop may depend on
  * @skb: the dropped packet
  * @rx_sk: the receiving socket or NULL; may be stale
  * @device: the one that skb->dev names, or NULL
  *
  * Context: any.
- * Return: NDM_TRAIT_* bits.
+ * Return: NDM_PKT_* bits.
  */
-u32 ndm_traits(const struct sk_buff *skb, const struct sock *rx_sk,
-	       const struct ndm_iface *device)
+u32 ndm_pkt_flags(const struct sk_buff *skb, const struct sock *rx_sk,
+		  const struct ndm_iface *device)
 {
-	u32 traits = ndm_address_traits(skb);
+	u32 pkt_flags = ndm_address_flags(skb);
 
-	/* A NIC's own buffer has neither at first, but unlike netlink is a page. */
+	/*
+	 * A NIC's receive buffer has neither of them at first. Unlike a netlink
+	 * message, it is a page fragment.
+	 */
 	if (!skb->protocol && !device && !skb->head_frag)
-		return NDM_TRAIT_NO_PROTO;
-	if (!traits && is_sent_to_group(skb))
-		traits = NDM_TRAIT_MULTICAST;
-	traits = traits ?: tcp_traits(skb, rx_sk, device);
+		return NDM_PKT_NO_PROTO;
+	if (!pkt_flags && is_sent_to_group(skb))
+		pkt_flags = NDM_PKT_MULTICAST;
+	pkt_flags = pkt_flags ?: tcp_flags(skb, rx_sk, device);
 	if (device && device->kfrees_sent && skb->protocol)
-		traits |= NDM_TRAIT_MAYBE_SENT;
-	return traits | ndm_checksum_traits(skb);
+		pkt_flags |= NDM_PKT_MAYBE_SENT;
+	return pkt_flags | ndm_checksum_flags(skb);
 }

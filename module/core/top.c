@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/math64.h>
+
+#include "core/top.h"
+
+/**
+ * ndm_top_record() - count a sample in this CPU's table
+ * @top: the table
+ * @key: the key of a per-CPU row
+ * @weight: the number of events that the sample stands for
+ * @priority: how much of the per-CPU table a new row may use
+ *
+ * Context: interrupts off, until the caller is done with the row. Not NMI.
+ * Return: the per-CPU row, or NULL if the sample was counted as lost.
+ */
+void *ndm_top_record(struct ndm_top *top, const void *key, u64 weight,
+		     enum ndm_priority priority)
+{
+	u64 *row = ndm_cpu_table_get(&top->cpu_table, key, priority);
+	struct ndm_weights *weights;
+
+	ndm_count(top->total, 1);
+	if (!row) {
+		ndm_count(top->lost, 1);
+		return NULL;
+	}
+	weights = (void *)(row + top->cpu_table.key_words);
+	weights->estimate += weight;
+	weights->samples++;
+	weights->last = jiffies;
+	return row;
+}
+
+/*
+ * Return the estimate without one average sample. A single sample proves
+ * nothing, whatever its weight: in a flood from spoofed sources, each source is
+ * sampled once and seems to stand for thousands of packets.
+ */
+static u64 proven(const struct ndm_weights *weights)
+{
+	return weights->estimate - div64_u64(weights->estimate, weights->samples);
+}
+
+static int newest_first(const struct ndm_top_row *a, const struct ndm_top_row *b)
+{
+	return ndm_compare(b->weights.last, a->weights.last);
+}
+
+static int by_group_then_weight(const void *left, const void *right)
+{
+	const struct ndm_top_row *a = left, *b = right;
+
+	return ndm_compare(a->group, b->group) ?:
+	       ndm_compare(proven(&b->weights), proven(&a->weights)) ?:
+	       newest_first(a, b);
+}
+
+static int by_rank(const void *left, const void *right)
+{
+	const struct ndm_top_row *a = left, *b = right;
+
+	return ndm_compare(a->rank, b->rank) ?: newest_first(a, b);
+}
+
+static void remove_orphans(struct ndm_top *top)
+{
+	const struct ndm_top_row *row;
+
+	if (!top->is_orphan)
+		return;
+	ndm_table_for_each(row, &top->table)
+		if (top->is_orphan(row))
+			ndm_count(top->lost, row->weights.samples);
+	ndm_table_remove_if(&top->table, top->is_orphan);
+}
+
+static void make_room(struct ndm_top *top)
+{
+	struct ndm_top_row *row, *before = NULL;
+	struct ndm_table *table = &top->table;
+	u32 keep = table->capacity / 4 * 3, i;
+
+	remove_orphans(top);
+	if (table->used <= keep)
+		return;
+
+	ndm_table_sort(table, by_group_then_weight);
+	ndm_table_for_each(row, table) {
+		row->rank = before && before->group == row->group ?
+			    before->rank + 1 : 0;
+		before = row;
+	}
+	ndm_table_sort(table, by_rank);
+
+	for (i = keep; i < table->used; i++) {
+		row = ndm_table_row(table, i);
+		ndm_count(top->lost, row->weights.samples);
+	}
+	ndm_table_truncate(table, keep);
+}
+
+/**
+ * ndm_top_merge() - add the samples of a drained row to the merged table
+ * @top: the table, whose other rows may move
+ * @new: a row of which only the key, from its group to its item, is set
+ * @weights: the samples
+ *
+ * Return: the merged row, never NULL. If it is new, all that follows its key is
+ * zero.
+ */
+void *ndm_top_merge(struct ndm_top *top, const struct ndm_top_row *new,
+		    const struct ndm_weights *weights)
+{
+	struct ndm_top_row *row = ndm_table_get(&top->table, &new->group);
+
+	if (!row) {
+		make_room(top);
+		row = ndm_table_get(&top->table, &new->group);
+	}
+	row->weights.estimate += weights->estimate;
+	row->weights.samples += weights->samples;
+	row->weights.last = max(row->weights.last, ndm_widen_jiffy(weights->last));
+	return row;
+}
+
+/* Prepare the table to be shown: remove its orphans, and sort the rest. */
+void ndm_top_sort(struct ndm_top *top, cmp_func_t compare)
+{
+	remove_orphans(top);
+	ndm_table_sort(&top->table, compare);
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/top.c"
+#include "support.h"
+
+#define ROWS 32
+
+struct item_row {
+	struct ndm_top_row head;
+	u64 item;
+};
+
+static struct ndm_counter lost;
+static u64 ended_group;
+
+static bool has_ended(const void *row)
+{
+	return ((const struct ndm_top_row *)row)->group == ended_group;
+}
+
+static struct ndm_top top = {
+	.table = NDM_TOP_TABLE(struct item_row),
+	.lost = &lost,
+	.is_orphan = has_ended,
+};
+
+static int top_init(void)
+{
+	ended_group = 0;
+	return ndm_table_init(&top.table, ROWS);
+}
+
+static void top_exit(void)
+{
+	ndm_table_destroy(&top.table);
+}
+
+static struct ndm_component component = {
+	.counters = NDM_COUNTERS(&lost),
+	.init = top_init,
+	.exit = top_exit,
+};
+
+static void sample(u64 group, u64 item, u64 estimate, u64 samples)
+{
+	struct ndm_weights weights = { estimate, samples, jiffies };
+	struct item_row row = { .head.group = group, .item = item };
+
+	ndm_top_merge(&top, &row.head, &weights);
+}
+
+static u64 estimate_of(u64 group, u64 item)
+{
+	const struct item_row *row;
+
+	ndm_table_for_each(row, &top.table)
+		if (row->head.group == group && row->item == item)
+			return row->head.weights.estimate;
+	return 0;
+}
+
+static void a_spoofed_flood_takes_nothing_real(struct kunit *test)
+{
+	const struct item_row *row;
+	u64 i, kept = 0;
+
+	ndm_test_use(test, &component);
+	sample(100, 1, 50, 50);
+	for (i = 1; i <= 8; i++)
+		sample(200, i, 1, 1);
+	for (i = 1000; i < 1500; i++)
+		sample(100, i, 4000 + ndm_test_below(1000), 1);
+
+	EXPECT_NUMBER(test, estimate_of(100, 1), 50);
+	for (i = 1; i <= 8; i++)
+		EXPECT_NUMBER(test, estimate_of(200, i), 1);
+	ndm_table_for_each(row, &top.table)
+		kept += row->head.weights.samples;
+	EXPECT_NUMBER(test, kept + ndm_counter_read(&lost), 558);
+}
+
+static void a_heavy_flow_gets_in_during_a_flood(struct kunit *test)
+{
+	u64 i;
+
+	ndm_test_use(test, &component);
+	for (i = 1000; i < 1500; i++) {
+		sample(100, i, 4000, 1);
+		if (i >= 1200 && !(i % 2))
+			sample(100, 1, 4000, 1);
+	}
+	KUNIT_EXPECT_GE(test, estimate_of(100, 1), 145 * 4000ULL);
+}
+
+static void orphans_make_room_first(struct kunit *test)
+{
+	u64 i;
+
+	ndm_test_use(test, &component);
+	for (i = 0; i < ROWS; i++)
+		sample(1 + i % 2, i, 10, 10);
+	ended_group = 1;
+	sample(2, ROWS, 1, 1);
+
+	EXPECT_NUMBER(test, top.table.used, ROWS / 2 + 1);
+	EXPECT_NUMBER(test, estimate_of(1, 0), 0);
+	EXPECT_NUMBER(test, estimate_of(2, 1), 10);
+	EXPECT_NUMBER(test, ndm_counter_read(&lost), 10 * ROWS / 2);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(a_spoofed_flood_takes_nothing_real),
+	KUNIT_CASE(a_heavy_flow_gets_in_during_a_flood),
+	KUNIT_CASE(orphans_make_room_first),
+	{}
+};
+
+NDM_SUITE(top);
