@@ -16,9 +16,9 @@ static void report(struct snapshot *snapshot, const struct options *options)
 	findings = diagnose(&evidence);
 	rank_findings(&findings);
 	if (options->json)
-		print_findings_json(snapshot, &findings, options->all);
+		print_findings_json(&evidence, &findings, options->all);
 	else
-		print_findings(snapshot, &findings, options->all);
+		print_findings(&evidence, &findings, options->all);
 	evidence_close(&evidence);
 	arena_free(&knowledge.arena);
 }
@@ -35,10 +35,11 @@ const struct command why_command = {
 		"Examples:\n"
 		"  netdropmon why               since the module was loaded or reset\n"
 		"  netdropmon why -- sleep 10   only what is happening now\n"
-		"  netdropmon why --netns blue  one namespace\n",
+		"  netdropmon why --netns blue  what blue lost, anywhere on this host\n",
 	.options = "all",
 	.tables = "drops totals flows stacks latency histograms napi timeline evidence",
 	.losses = "drop_rows devices symbols",
+	.filters_itself = true,
 	.print = report,
 	.print_json = report,
 };

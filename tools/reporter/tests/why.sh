@@ -92,7 +92,7 @@ drops ranks '1 9000 9000 0 5 stray NO_SOCKET 1 2 eth0 ipv4 udp_rcv+0x1 -' \
 	'4 1 40 0 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x2 -' \
 	'5 99999 99999 0 5 noise TCP_OLD_DATA 1 2 eth0 ipv4 f+0x3 -'
 want "fresh loss first, and GSO segments counted" "$(findings -i ranks)" \
-	'[["backlog",40],["tc-ingress",70],["closed-port",9000],["checksum",800]]'
+	'[["backlog",40],["tc-ingress",70],["checksum",800],["closed-port",9000]]'
 
 drops chatter '1 9000 9000 0 3000000 stray NO_SOCKET 1 2 eth0 ipv4 udp_rcv+0x1 -' \
 	'2 4 4 0 5 stray UNHANDLED_PROTO 1 2 eth0 0x88cc f+0x1 -'

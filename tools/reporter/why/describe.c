@@ -14,6 +14,8 @@ const char *finding_device(const struct finding *finding)
 {
 	const char *dev = cell(finding->suspect.row, "DEV");
 
+	if (finding->widespread)
+		return "*";
 	for (const struct sighting *at = finding->sightings; at; at = at->next)
 		if (!cell_is(at->drop, "DEV", dev) && !cell_is(at->drop, "DEV", "-"))
 			return "*";
@@ -62,32 +64,33 @@ const char *flow_words(const struct row *flow)
 		    is_known(icmp) ? strf(" type %s", icmp) : "");
 }
 
-static void merge_flow(struct row *into, const struct row *flow)
+static void merge_flow(struct row *into, const struct suspect *part)
 {
 	const char *columns = FLOW_COLUMNS, *column;
 
 	while ((column = next_word(&columns)))
-		if (!cell_is(into, column, cell(flow, column)))
+		if (!cell_is(into, column, cell(part->flow, column)))
 			row_set(into, column, "*");
-	row_set_u64(into, "ESTIMATE", add_u64(cell_u64(into, "ESTIMATE"),
-					      cell_u64(flow, "ESTIMATE")));
+	row_set_u64(into, "ESTIMATE", add_u64(cell_u64(into, "ESTIMATE"), part->count));
 }
 
-static struct table *group_flows(const struct row_list *flows, const char *keys)
+static struct table *group_flows(const struct finding *finding, const char *keys)
 {
 	struct table *groups = table_new(&scratch, "flows", FLOW_COLUMNS " ESTIMATE");
 	struct map index = {};
 
-	for_each_in_list(item, flows) {
+	for_each_flow_part(part, finding) {
+		const struct row *flow = part->suspect.flow;
 		void **slot;
 
-		if (!*flow_words(item->row))
+		if (!part->suspect.count || !*flow_words(flow))
 			continue;
-		slot = map_slot(&index, row_key(item->row, keys));
-		if (*slot)
-			merge_flow(*slot, item->row);
-		else
-			*slot = table_add_copy(groups, item->row);
+		slot = map_slot(&index, row_key(flow, keys));
+		if (!*slot) {
+			*slot = table_add_copy(groups, flow);
+			row_set_u64(*slot, "ESTIMATE", 0);
+		}
+		merge_flow(*slot, &part->suspect);
 	}
 	map_free(&index);
 	table_sort(groups, "-ESTIMATE DST DPORT SRC");
@@ -95,7 +98,7 @@ static struct table *group_flows(const struct row_list *flows, const char *keys)
 }
 
 /* Merges flows that differ in source port and, if many are left, in one end. */
-static struct table *summarise_flows(const struct row_list *flows)
+static struct table *summarise_flows(const struct finding *finding)
 {
 	static const char *const keys[] = {
 		"VLAN L4PROTO SRC DST DPORT ICMP", "VLAN L4PROTO DST DPORT ICMP",
@@ -104,11 +107,11 @@ static struct table *summarise_flows(const struct row_list *flows)
 	struct table *groups;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		groups = group_flows(flows, keys[i]);
+		groups = group_flows(finding, keys[i]);
 		if (groups->nr_rows <= FEW_FLOWS)
 			return groups;
 	}
-	return group_flows(flows, keys[0]);
+	return group_flows(finding, keys[0]);
 }
 
 /* What goes before a command to run it in its namespace; NULL if that is gone. */
@@ -226,7 +229,7 @@ struct description describe(const struct finding *finding)
 	struct description words = {
 		.title = first_text(finding->cause, KEY_TITLE, suspect) ?:
 			 finding->cause->name,
-		.flows = summarise_flows(finding->flows),
+		.flows = summarise_flows(finding),
 		.counters = list_counters(finding),
 		.lines = table_new(&scratch, "", "KIND TEXT"),
 	};
@@ -237,46 +240,4 @@ struct description describe(const struct finding *finding)
 	add_lines(words.lines, finding, KEY_EVIDENCE);
 	add_lines(words.lines, finding, KEY_TRY);
 	return words;
-}
-
-static void add_unread(struct table *gaps, const struct snapshot *snapshot)
-{
-	struct table *unread = snapshot_table(snapshot, "unread");
-	struct map index = {};
-
-	index_all(unread, "WHAT ERROR", &index);
-	for_each_row(row, unread) {
-		const struct row_list *same = map_get(&index, row_key(row, "WHAT ERROR"));
-		const char *where = netns_name(snapshot, cell(row, "NETNS"));
-		size_t count = 0;
-
-		if (same->row != row)
-			continue;
-		for_each_in_list(item, same)
-			count++;
-		where = count > 1 ? strf(" in %zu namespaces", count) :
-			is_known(where) ? strf(" in namespace %s", where) : "";
-		add_line(gaps, "-", strf("Could not read %s%s: %s.",
-					 text_spaced(cell(row, "WHAT")), where,
-					 text_spaced(cell(row, "ERROR"))));
-	}
-	map_free(&index);
-}
-
-struct table *describe_gaps(const struct snapshot *snapshot)
-{
-	const char *match = snapshot_value(snapshot, "parameters", "match");
-	struct table *gaps = table_new(&scratch, "", "TEXT");
-
-	add_unread(gaps, snapshot);
-	if (!snapshot_has(snapshot, "links"))
-		add_line(gaps, "-",
-			 "This file has none of the host's counters, sockets or settings.");
-	else if (!snapshot_table(snapshot, "links")->nr_rows)
-		add_line(gaps, "-", "No namespace could be examined.");
-	if (is_known(match))
-		add_line(gaps, "-",
-			 strf("Flows and stacks were kept only for \"%s\".",
-			      text_spaced(match)));
-	return gaps;
 }

@@ -5,12 +5,12 @@
 #include "match.h"
 #include "why/evaluate.h"
 #include "why/findings.h"
+#include "why/scope.h"
 
 /* Flows that add up to this much of their row speak for all of it. */
 #define COVERED_PERCENT	80
 
 static const struct index flows = { "flows", "ID" };
-static const struct index places = { "places", "NETNS IFINDEX" };
 
 /* A "when" line that a reason and a location leave possible. */
 struct candidate {
@@ -107,10 +107,8 @@ static struct finding *new_finding(struct engine *engine,
 	}
 	list->all[list->count++] = finding;
 	*finding = (struct finding){ cause, *suspect, .age_ms = UINT64_MAX };
-	finding->class = first_text(cause, KEY_CLASS, suspect) ?:
-			 suspect_is(suspect, "drops") ?
-			 cell(suspect->row, "CLASS") : "loss";
-	if (matches("loss|policy", finding->class) && suspect_is(suspect, "drops"))
+	if (suspect_is(suspect, "drops") &&
+	    matches("loss|policy", class_of(cause, suspect)))
 		engine->nr_faults++;
 	return finding;
 }
@@ -120,10 +118,22 @@ static struct finding *finding_for(struct engine *engine,
 				   const struct suspect *suspect)
 {
 	void **slot = map_slot(&engine->by_key, finding_key(cause, suspect));
+	struct finding *finding;
 
 	if (!*slot)
 		*slot = new_finding(engine, cause, suspect);
-	return *slot;
+	finding = *slot;
+	finding->widespread |= !cell_is(finding->suspect.row, "NETNS",
+					cell(suspect->row, "NETNS"));
+	return finding;
+}
+
+static void add_flow(struct finding *finding, const struct suspect *suspect)
+{
+	struct flow_part *part = arena_alloc(&scratch, sizeof(*part));
+
+	*part = (struct flow_part){ *suspect, finding->flows };
+	finding->flows = part;
 }
 
 /* @value * @part / @whole, and exactly @value for all of it. */
@@ -151,14 +161,14 @@ static void add_sighting(struct finding *finding, const struct row *drop,
 	finding->age_ms = MIN(finding->age_ms, cell_u64(drop, "AGE_MS"));
 }
 
-/* Files a flow, or what no flow accounts for, without counting it. */
+/* Finds the finding of a flow, or of what no flow accounts for. Counts nothing. */
 static struct finding *place_part(struct engine *engine, struct suspect part)
 {
 	struct finding *finding;
 
 	finding = finding_for(engine, cause_of_drop(engine, &part), &part);
-	if (part.flow)
-		finding->flows = row_list_add(finding->flows, part.flow);
+	finding->in_scope = true;
+	/* The heaviest part speaks for the finding, but a flow before any other. */
 	if (!!part.flow != !!finding->suspect.flow ? !!part.flow :
 	    part.count > finding->suspect.count)
 		finding->suspect = part;
@@ -168,10 +178,17 @@ static struct finding *place_part(struct engine *engine, struct suspect part)
 /* One flow's claim on its row. */
 struct claim {
 	struct finding *finding;
-	uint64_t events;
+	struct suspect part;
 	const struct claim *next;
 };
 
+/**
+ * struct claims - what a drop row's flows say of it
+ * @first: the claims of the flows that are in scope
+ * @events: the estimates of all its flows, added up
+ * @divided: they do not all belong to one finding
+ * @sampled: some are estimates rather than counts
+ */
 struct claims {
 	const struct claim *first;
 	uint64_t events;
@@ -183,17 +200,19 @@ static struct claims place_flows(struct engine *engine, struct suspect part)
 	struct claims claims = {};
 	struct claim *claim;
 
-	for_each_in_list(item, look_up(&part, &flows, "%s",
-				       cell(part.row, "ID"))) {
+	for_each_in_list(item, look_up(&part, &flows, "%s", cell(part.row, "ID"))) {
 		part.flow = item->row;
 		part.count = cell_u64(part.flow, "ESTIMATE");
-		claim = arena_alloc(&scratch, sizeof(*claim));
-		*claim = (struct claim){ place_part(engine, part), part.count,
-					 claims.first };
-		claims.divided |= claims.first &&
-				  claims.first->finding != claim->finding;
 		claims.sampled |= part.count != cell_u64(part.flow, "SAMPLES");
 		claims.events = add_u64(claims.events, part.count);
+		if (!is_in_scope(&part)) {
+			claims.divided = true;
+			continue;
+		}
+		claim = arena_alloc(&scratch, sizeof(*claim));
+		*claim = (struct claim){ place_part(engine, part), part, claims.first };
+		claims.divided |= claims.first &&
+				  claims.first->finding != claim->finding;
 		claims.first = claim;
 	}
 	return claims;
@@ -209,7 +228,10 @@ bool is_per_socket(const struct cause *cause)
 	return false;
 }
 
-/* A row has the drops of all sockets, so a light flow cannot claim it for one. */
+/*
+ * Whether the whole row belongs to its flows' one finding. A row has the drops
+ * of all sockets, so a few samples are not enough to blame one of them for all.
+ */
 static bool speak_for_row(const struct claims *claims, uint64_t count)
 {
 	uint64_t most = share_of(count, COVERED_PERCENT, 100);
@@ -223,6 +245,29 @@ static bool speak_for_row(const struct claims *claims, uint64_t count)
 }
 
 /*
+ * Gives each claim its share of the row's @count, where @whole stands for all of
+ * it. The shares are rounded as a running total, so they never add up to more.
+ */
+static void settle_claims(const struct claims *claims, uint64_t count,
+			  uint64_t whole, bool with_sightings)
+{
+	uint64_t claimed = 0, given = 0;
+
+	for (const struct claim *claim = claims->first; claim; claim = claim->next) {
+		struct suspect part = claim->part;
+
+		claimed = add_u64(claimed, part.count);
+		part.count = share_of(count, claimed, whole) - given;
+		given += part.count;
+		add_flow(claim->finding, &part);
+		if (!with_sightings)
+			continue;
+		add_sighting(claim->finding, part.row, part.count);
+		claim->finding->estimated |= claims->events != count || claims->sampled;
+	}
+}
+
+/*
  * A row's count is exact, but its flows are samples and may have different
  * causes. If they speak for it, the count stays whole; otherwise they divide it.
  */
@@ -231,22 +276,22 @@ static void diagnose_drop(struct engine *engine, const struct row *drop)
 	struct suspect rest = suspect_of(engine->evidence, drop);
 	struct claims claims = place_flows(engine, rest);
 	uint64_t count = cell_u64(drop, "COUNT"), whole = count;
-	bool exact = claims.events == count && !claims.sampled;
+	bool in_scope = is_in_scope(&rest);
 
-	if (speak_for_row(&claims, count) && !engine->flows_filtered) {
+	if (in_scope && speak_for_row(&claims, count) && !engine->flows_filtered) {
+		settle_claims(&claims, count, MAX(count, claims.events), false);
 		add_sighting(claims.first->finding, drop, count);
 		return;
 	}
 	if (claims.events >= share_of(count, COVERED_PERCENT, 100))
 		whole = claims.events;
-	for (const struct claim *claim = claims.first; claim; claim = claim->next) {
-		add_sighting(claim->finding, drop,
-			     share_of(count, claim->events, whole));
-		claim->finding->estimated |= !exact;
-	}
+	settle_claims(&claims, count, whole, true);
 	rest.count = whole - claims.events;
-	if (rest.count)
+	if (rest.count && in_scope)
 		add_sighting(place_part(engine, rest), drop, rest.count);
+	else if (!cell_is(drop, "CLASS", "stray") && may_be_in_scope(&rest))
+		engine->findings.nr_unsampled = add_u64(engine->findings.nr_unsampled,
+							rest.count);
 }
 
 /* Counters that overlap are never added: the largest of them stands. */
@@ -266,7 +311,7 @@ static bool is_undated(const struct suspect *suspect, bool by_kernel)
 {
 	const struct snapshot *snapshot = suspect->evidence->snapshot;
 
-	if (snapshot->is_difference)
+	if (snapshot->is_difference || suspect->flow)
 		return false;
 	return by_kernel || (snapshot_span_ns(snapshot) > STALE_MS * NS_PER_MS &&
 			     matches("0|-", fact(suspect, "recent_waits")));
@@ -279,29 +324,54 @@ static void **explained_slot(struct engine *engine, const struct cause *cause,
 			strf("%s %s", cause->name, suspect->netns));
 }
 
+/*
+ * The rows that one "each" line finds are different objects, such as sockets,
+ * so their counts add up. Returns the finding's sum so far.
+ */
+static uint64_t add_to_sum(const struct finding *finding, const struct line *each,
+			   const struct suspect *suspect)
+{
+	const void **slot = remembered(suspect, "sum %p %p", finding, each);
+	uint64_t *sum = (void *)*slot ?: arena_alloc(&scratch, sizeof(*sum));
+
+	*slot = sum;
+	*sum = add_u64(*sum, suspect->count);
+	return *sum;
+}
+
 static void add_counted(struct engine *engine, const struct cause *cause,
-			struct suspect suspect)
+			const struct line *each, struct suspect suspect)
 {
 	bool by_kernel = !suspect_is(&suspect, "latency") &&
 			 !suspect_is(&suspect, "napi");
-	bool undated = is_undated(&suspect, by_kernel);
+	bool undated = is_undated(&suspect, by_kernel), is_new;
 	struct finding *finding;
+	uint64_t sum;
 
 	suspect.count = count_of(cause, &suspect);
 	if (!suspect.count)
 		return;
 	finding = finding_for(engine, cause, &suspect);
 	*explained_slot(engine, cause, &suspect) = finding;
-	/* The module's count has a date, and so is the better one. */
-	if (finding->sightings && (undated || suspect.count <= finding->count))
+	sum = add_to_sum(finding, each, &suspect);
+	/* The module's count has a date and flows, and so is the better one. */
+	if (sum <= finding->count ||
+	    (finding->sightings && (undated || !is_in_scope(&suspect))))
 		return;
-	finding->count = suspect.count;
+	is_new = !finding->count;
+	if (suspect.flow)
+		add_flow(finding, &suspect);
+	finding->in_scope |= is_in_scope(&suspect);
+	finding->count = sum;
 	finding->estimated = cell_u64(suspect.row, "ESTIMATE") !=
 			     cell_u64(suspect.row, "SAMPLES");
 	finding->by_kernel = by_kernel;
 	finding->undated = undated;
+	if (!is_new)
+		return;
 	weigh_finding(finding);
-	engine->nr_faults += !finding->minor && matches("loss|policy", finding->class);
+	engine->nr_faults += finding->in_scope && !finding->minor &&
+			     matches("loss|policy", finding->class);
 }
 
 static const char *kind_of(const struct suspect *suspect)
@@ -319,15 +389,16 @@ static void diagnose_table(struct engine *engine, const struct cause *cause,
 	for_each_row(row, snapshot_table(engine->evidence->snapshot, name)) {
 		struct suspect suspect = suspect_of(engine->evidence, row);
 
-		/* --dev removes the namespace's own place, and its sockets. */
-		if (suspect_is(&suspect, "sockets") &&
-		    !look_up(&suspect, &places, "%s -", suspect.netns))
-			continue;
 		if (!streq(kind_of(&suspect), each->argument))
+			continue;
+		/* A connection is its own flow, and counts only if it is in scope. */
+		if (is_known(cell(row, "DPORT")))
+			suspect.flow = row;
+		if (suspect.flow && !is_in_scope(&suspect))
 			continue;
 		suspect.explained = *explained_slot(engine, cause, &suspect);
 		if (condition_holds(each->condition, &suspect))
-			add_counted(engine, cause, suspect);
+			add_counted(engine, cause, each, suspect);
 	}
 }
 

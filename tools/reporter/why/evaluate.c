@@ -167,3 +167,12 @@ const char *first_text(const struct cause *cause, enum keyword keyword,
 	}
 	return NULL;
 }
+
+const char *class_of(const struct cause *cause, const struct suspect *suspect)
+{
+	const char *class = first_text(cause, KEY_CLASS, suspect);
+
+	if (class)
+		return class;
+	return suspect_is(suspect, "drops") ? cell(suspect->row, "CLASS") : "loss";
+}

@@ -20,5 +20,7 @@ const char *line_text(const struct line *line, const struct suspect *suspect);
 /* The text of the first line with that keyword that gives one, or NULL. */
 const char *first_text(const struct cause *cause, enum keyword keyword,
 		       const struct suspect *suspect);
+/* The class that the cause gives the suspect, or else its drop row's. */
+const char *class_of(const struct cause *cause, const struct suspect *suspect);
 
 #endif

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * diagnose.c turns evidence into findings, rank.c orders them, describe.c puts
- * one into words, and text.c and json.c print them.
+ * From evidence to a report. diagnose.c matches suspects with causes, harm.c
+ * weighs each finding, effects.c folds consequences into the finding that they
+ * follow from, and rank.c orders what is left. describe.c and gaps.c put it
+ * into words, which text.c and json.c print.
  */
 #ifndef WHY_FINDINGS_H
 #define WHY_FINDINGS_H
@@ -15,6 +17,27 @@ struct sighting {
 	struct sighting *next;
 };
 
+/* A flow's part in a finding. The parts' counts never exceed the finding's. */
+struct flow_part {
+	struct suspect suspect;
+	const struct flow_part *next;
+};
+
+#define for_each_flow_part(it, finding) \
+	for (const struct flow_part *it = (finding)->flows; it; it = it->next)
+
+/* The worst comes first. */
+enum harm {
+	HARM_OUTAGE,	/* connections fail */
+	HARM_LOSS,
+	HARM_BLOCKING,	/* a policy refuses traffic that someone means to send */
+	HARM_SMALL_LOSS,
+	HARM_WAIT,
+	HARM_POLICY,
+	HARM_SLIGHT,	/* a packet or two, and no sign that anyone missed them */
+	HARM_STRAY,
+};
+
 /**
  * struct finding - one cause at one place
  * @cause: what it is
@@ -24,8 +47,14 @@ struct sighting {
  * @age_ms: since the last drop that the module saw
  * @sightings: the drop rows that it covers, or NULL
  * @flows: their flows
+ * @root: the finding that this one is a consequence of, or NULL
+ * @effects: the first of the findings whose root this is
+ * @next_effect: the next that has the same root
+ * @harm: the worst of its own and its effects'
  * @rank: the lower, the more urgent
  * @serial: breaks ties, so that every machine prints the same order
+ * @in_scope: the report's filter asks about it, or about one of its effects
+ * @widespread: it covers more than one namespace
  * @estimated: @count comes from samples
  * @by_kernel: @count comes from a counter of the kernel
  * @undated: nothing tells whether what was counted is recent
@@ -38,25 +67,42 @@ struct finding {
 	const char *class;
 	uint64_t count, age_ms;
 	struct sighting *sightings;
-	const struct row_list *flows;
+	const struct flow_part *flows;
+	struct finding *root, *effects, *next_effect;
+	enum harm harm;
 	unsigned int rank, serial;
-	bool estimated, by_kernel, undated, current, minor;
+	bool in_scope, widespread, estimated, by_kernel, undated, current, minor;
 };
 
-/* In scratch. Once ranked, the minor ones come last. */
+/**
+ * struct findings - the result, in scratch
+ * @all: once they are ranked, the minor ones come last
+ * @count: how many there are
+ * @nr_major: how many are not minor
+ * @nr_unsampled: drops that the filter left out only because no flow names them
+ */
 struct findings {
 	struct finding **all;
 	size_t count, nr_major;
+	uint64_t nr_unsampled;
 };
 
-/* Whether its findings name a socket. */
+static inline bool is_stale(const struct finding *finding)
+{
+	return finding->sightings && finding->age_ms > STALE_MS && !finding->current;
+}
+
+/* Whether the cause's findings name a socket. */
 bool is_per_socket(const struct cause *cause);
 struct findings diagnose(struct evidence *evidence);
-/* Sets @current, @minor and @rank. */
+/* Sets the finding's class, harm, current and minor. */
 void weigh_finding(struct finding *finding);
+/* Sets root and effects. The findings must have been weighed. */
+void link_effects(const struct findings *findings);
+/* Weighs, links and sorts them. Effects, and what is out of scope, are removed. */
 void rank_findings(struct findings *findings);
 
-/* What a finding says. All of it is printable ASCII, in scratch. */
+/* What a finding says, in scratch. */
 struct description {
 	const char *title;
 	const struct row *socket;	/* or NULL */
@@ -75,11 +121,12 @@ const char *socket_words(const struct row *socket);
 /* "udp 192.0.2.1 > 192.0.2.2:53" */
 const char *flow_words(const struct row *flow);
 /* Sentences, in the column TEXT, on what the report could not take in. */
-struct table *describe_gaps(const struct snapshot *snapshot);
+struct table *describe_gaps(const struct evidence *evidence,
+			    const struct findings *findings);
 
-void print_findings(const struct snapshot *snapshot,
+void print_findings(const struct evidence *evidence,
 		    const struct findings *findings, bool all);
-void print_findings_json(const struct snapshot *snapshot,
+void print_findings_json(const struct evidence *evidence,
 			 const struct findings *findings, bool all);
 
 #endif

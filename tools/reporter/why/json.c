@@ -46,10 +46,18 @@ static void put_lines(const char *key, const struct table *lines,
 	json_end();
 }
 
+static const char *const harm_names[] = {
+	[HARM_OUTAGE] = "outage",	[HARM_LOSS] = "loss",
+	[HARM_BLOCKING] = "blocking",	[HARM_SMALL_LOSS] = "small-loss",
+	[HARM_WAIT] = "wait",		[HARM_POLICY] = "policy",
+	[HARM_SLIGHT] = "slight",	[HARM_STRAY] = "stray",
+};
+
 static void put_verdict(const struct finding *finding)
 {
 	json_string("cause", finding->cause->name);
 	json_string("class", finding->class);
+	json_string("harm", harm_names[finding->harm]);
 	json_u64("count", finding->count);
 	json_string("unit", finding_unit(finding));
 	json_string("counted_by", finding->by_kernel ? "kernel" : "module");
@@ -74,6 +82,7 @@ static void put_finding(const struct snapshot *snapshot,
 	json_string("title", words.title);
 	json_number("netns", cell(row, "NETNS"));
 	json_text("netns_name", row_netns_name(snapshot, row));
+	json_bool("widespread", finding->widespread);
 	json_text("dev", finding_device(finding));
 	put_socket(words.socket);
 	json_table("flows", snapshot, words.flows);
@@ -86,16 +95,20 @@ static void put_finding(const struct snapshot *snapshot,
 	put_lines("advice", words.lines, "try");
 	put_lines("commands", words.lines, "run");
 	put_lines("risks", words.lines, "risk");
+	json_array("effects");
+	for (const struct finding *at = finding->effects; at; at = at->next_effect)
+		put_finding(snapshot, at);
+	json_end();
 	json_end();
 }
 
-void print_findings_json(const struct snapshot *snapshot,
+void print_findings_json(const struct evidence *evidence,
 			 const struct findings *findings, bool all)
 {
 	json_array("findings");
 	for (size_t i = 0; i < (all ? findings->count : findings->nr_major); i++)
-		put_finding(snapshot, findings->all[i]);
+		put_finding(evidence->snapshot, findings->all[i]);
 	json_end();
 	json_u64("minor_findings", findings->count - findings->nr_major);
-	put_lines("gaps", describe_gaps(snapshot), "-");
+	put_lines("gaps", describe_gaps(evidence, findings), "-");
 }

@@ -50,7 +50,8 @@ struct piece {
 
 /* What a consequence shares with the finding that it follows from. */
 enum shared {
-	SHARED_FLOW, SHARED_DEVICE, SHARED_NAMESPACE, SHARED_HOST, NR_SHARED
+	SHARED_FLOW, SHARED_ADDRESSES, SHARED_NEXT_HOP, SHARED_DEVICE,
+	SHARED_NAMESPACE, SHARED_HOST, NR_SHARED
 };
 
 /**

@@ -22,7 +22,8 @@ static const char *const keywords[NR_KEYWORDS] = {
 };
 
 static const char *const shared_names[NR_SHARED] = {
-	[SHARED_FLOW] = "flow",			[SHARED_DEVICE] = "device",
+	[SHARED_FLOW] = "flow",			[SHARED_ADDRESSES] = "addresses",
+	[SHARED_NEXT_HOP] = "next-hop",		[SHARED_DEVICE] = "device",
 	[SHARED_NAMESPACE] = "namespace",	[SHARED_HOST] = "host",
 };
 
@@ -135,7 +136,7 @@ static int parse_follows(struct parser *parser, char *text, struct line *line)
 	line->argument = take_word(&text);
 	if (shared < 0 || !line->argument)
 		return refuse(parser, NULL,
-			      "\"follows\" takes flow, device, namespace or host, and then causes");
+			      "\"follows\" takes what is shared, such as flow or device, and then causes");
 	line->shared = shared;
 	return check_patterns(parser, line->argument) ?:
 	       parse_condition(parser, text, &line->condition);

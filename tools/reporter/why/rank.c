@@ -1,55 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which findings matter, and in what order. */
+/* The order of the findings: by harm, and by whether it still goes on. */
 #include <stdlib.h>
 
-#include "why/evaluate.h"
 #include "why/findings.h"
 
+/* Long enough for the gaps between a failing connection's retransmissions. */
+#define ONGOING_MS	(30 * 1000)
+
+/* Within a rank, the worse harm comes first, and then the larger count. */
 enum rank {
-	RANK_LOSS, RANK_WAIT, RANK_POLICY, RANK_STRAY, RANK_STALE, RANK_UNDATED,
+	RANK_SERIOUS_ONGOING,
+	RANK_SERIOUS_ENDED,
+	RANK_MODERATE,
+	RANK_SERIOUS_STALE,
+	RANK_SLIGHT,
+	RANK_STALE,
+	RANK_UNDATED,
 	RANK_MINOR,
 };
 
-static bool is_stale(const struct finding *finding)
+/* Of a kernel counter's difference, we know only that it grew in the period. */
+static bool goes_on(const struct finding *finding)
 {
-	return finding->sightings && finding->age_ms > STALE_MS;
-}
+	const struct snapshot *snapshot = finding->suspect.evidence->snapshot;
 
-static bool is_minor(const struct finding *finding)
-{
-	const struct cause *cause = finding->cause;
-
-	/* A loss that the module saw is never too small to mention. */
-	if (finding->current ||
-	    (finding->sightings && streq(finding->class, "loss")))
-		return false;
-	if (is_stale(finding) && streq(finding->class, "stray"))
+	if (finding->current)
 		return true;
-	return find_line(cause->lines, KEY_SHOWN) &&
-	       !any_holds(cause, KEY_SHOWN, &finding->suspect);
+	if (finding->sightings)
+		return finding->age_ms <= ONGOING_MS;
+	return snapshot_span_ns(snapshot) <= ONGOING_MS * NS_PER_MS;
 }
 
 static enum rank rank_of(const struct finding *finding)
 {
+	bool serious = finding->harm <= HARM_BLOCKING;
+
 	if (finding->minor)
 		return RANK_MINOR;
 	if (finding->undated && !finding->current)
 		return RANK_UNDATED;
-	if (streq(finding->class, "stray"))
-		return RANK_STRAY;
 	if (is_stale(finding))
-		return RANK_STALE;
-	if (streq(finding->class, "policy"))
-		return RANK_POLICY;
-	return streq(finding->class, "wait") ? RANK_WAIT : RANK_LOSS;
-}
-
-void weigh_finding(struct finding *finding)
-{
-	finding->suspect.count = finding->count;
-	finding->current = any_holds(finding->cause, KEY_CURRENT, &finding->suspect);
-	finding->minor = is_minor(finding);
-	finding->rank = rank_of(finding);
+		return serious ? RANK_SERIOUS_STALE : RANK_STALE;
+	if (serious)
+		return goes_on(finding) ? RANK_SERIOUS_ONGOING : RANK_SERIOUS_ENDED;
+	return finding->harm < HARM_SLIGHT ? RANK_MODERATE : RANK_SLIGHT;
 }
 
 static int compare(const void *left, const void *right)
@@ -58,6 +52,8 @@ static int compare(const void *left, const void *right)
 
 	if (a->rank != b->rank)
 		return a->rank < b->rank ? -1 : 1;
+	if (a->harm != b->harm)
+		return a->harm < b->harm ? -1 : 1;
 	if (a->undated != b->undated)
 		return a->undated - b->undated;
 	if (a->count != b->count)
@@ -67,11 +63,22 @@ static int compare(const void *left, const void *right)
 
 void rank_findings(struct findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++) {
-		findings->all[i]->serial = i;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < findings->count; i++)
 		weigh_finding(findings->all[i]);
-		findings->nr_major += !findings->all[i]->minor;
+	link_effects(findings);
+	for (size_t i = 0; i < findings->count; i++) {
+		struct finding *finding = findings->all[i];
+
+		if (finding->root || !finding->in_scope)
+			continue;
+		finding->serial = i;
+		finding->rank = rank_of(finding);
+		findings->nr_major += !finding->minor;
+		findings->all[kept++] = finding;
 	}
-	if (findings->count)
-		qsort(findings->all, findings->count, sizeof(void *), compare);
+	findings->count = kept;
+	if (kept)
+		qsort(findings->all, kept, sizeof(void *), compare);
 }

@@ -11,6 +11,8 @@
 #define MAX_FINDINGS	20
 #define MAX_FLOWS	5
 #define MAX_SIGHTINGS	3
+#define MAX_EFFECTS	3
+#define MIN_IN_FULL	3	/* findings, before slight ones get only a line */
 #define TEXT_COLUMN	13
 #define COMMAND_COLUMN	(TEXT_COLUMN + 2)
 
@@ -66,6 +68,8 @@ static const char *where_words(const struct finding *finding)
 	const char *netns = row_netns_name(snapshot, row);
 	const char *dev = finding_device(finding);
 
+	if (finding->widespread)
+		return strf("several namespaces, such as %s", netns);
 	if (streq(netns, "*"))
 		return "several places, whose rows the module has folded together";
 	if (!is_known(netns))
@@ -140,7 +144,7 @@ static void print_sightings(const struct finding *finding)
 	else if (finding->undated)
 		print_field(&label,
 			    "Only the kernel counts this, and not when: it may be long over. \"netdropmon why -- sleep 10\" tells whether it goes on.");
-	else if (finding->by_kernel)
+	else if (finding->by_kernel && (finding->sightings || !finding->flows))
 		print_field(&label,
 			    "The number is the kernel's own: the module does not see all of these.");
 }
@@ -183,23 +187,53 @@ static const char *since_words(const struct finding *finding)
 				    " since load or reset";
 }
 
-static void print_heading(const struct finding *finding, size_t place,
-			  const char *title)
+/* "about 20 packets: their checksum was wrong" */
+static const char *headline(const struct finding *finding, const char *title)
 {
-	const char *number = strf("%zu. ", place);
+	return strf("%s%s %s%s%s: %s", finding->estimated ? "about " : "",
+		    format_count(finding->count), finding_unit(finding),
+		    plural(finding->count), since_words(finding), title);
+}
+
+/* The headline, the heaviest flow and the place, as one sentence. */
+static const char *in_brief(const struct finding *finding)
+{
+	struct description words = describe(finding);
+	const struct row *flow = table_row(words.flows, 0);
+
+	return strf("%s (%s%s%s)", headline(finding, words.title),
+		    flow ? flow_words(flow) : "", flow ? "; " : "",
+		    where_words(finding));
+}
+
+static void print_effects(const struct finding *finding)
+{
+	const char *label = "Effect";
+	size_t count = 0;
+
+	for (const struct finding *at = finding->effects; at; at = at->next_effect)
+		if (++count <= MAX_EFFECTS)
+			print_field(&label, in_brief(at));
+	if (count > MAX_EFFECTS)
+		print_field(&label, strf("and %zu more: see netdropmon why --json",
+					 count - MAX_EFFECTS));
+}
+
+static const char *class_words(const struct finding *finding)
+{
 	enum colour colour = streq(finding->class, "wait") ? COLOUR_YELLOW :
 			     class_colour(finding->class);
 
+	return coloured(colour, strf("[%s]", finding->class));
+}
+
+static void print_heading(const struct finding *finding, size_t place,
+			  const char *title)
+{
 	putchar('\n');
-	print_wrapped(number, 3,
-		      strf("%s %s", coloured(colour, strf("[%s]", finding->class)),
-			   coloured(COLOUR_BOLD,
-				    strf("%s%s %s%s%s: %s",
-					 finding->estimated ? "about " : "",
-					 format_count(finding->count),
-					 finding_unit(finding),
-					 plural(finding->count),
-					 since_words(finding), title))));
+	print_wrapped(strf("%zu. ", place), 3,
+		      strf("%s %s", class_words(finding),
+			   coloured(COLOUR_BOLD, headline(finding, title))));
 }
 
 static void print_finding(const struct finding *finding, size_t place)
@@ -212,6 +246,7 @@ static void print_finding(const struct finding *finding, size_t place)
 		print_socket(words.socket);
 	print_flows(words.flows);
 	print_sightings(finding);
+	print_effects(finding);
 	print_counters(words.counters,
 		       finding->suspect.evidence->snapshot->is_difference);
 	print_lines(words.lines);
@@ -251,22 +286,69 @@ static void print_summary(const struct snapshot *snapshot,
 	print_wrapped("", 0, text);
 }
 
-void print_findings(const struct snapshot *snapshot,
+/* A packet or two is worth a line, but not a page, once there is more to read. */
+static bool is_folded(const struct findings *findings, size_t i)
+{
+	return findings->all[i]->harm == HARM_SLIGHT &&
+	       (i >= MIN_IN_FULL || findings->all[0]->harm < HARM_SLIGHT);
+}
+
+/* Prints a line for the first folded finding of each cause. */
+static void print_folded(const struct findings *findings)
+{
+	struct table *lines = table_new(&scratch, "", "TEXT MORE");
+	struct map by_cause = {};
+
+	for (size_t i = 0; i < findings->nr_major; i++) {
+		const struct finding *finding = findings->all[i];
+		void **line;
+
+		if (!is_folded(findings, i))
+			continue;
+		line = map_slot(&by_cause, finding->cause->name);
+		if (*line) {
+			row_set_u64(*line, "MORE", cell_u64(*line, "MORE") + 1);
+			continue;
+		}
+		*line = table_add(lines);
+		row_set(*line, "TEXT", strf("%s %s", class_words(finding), in_brief(finding)));
+	}
+	map_free(&by_cause);
+	if (lines->nr_rows)
+		puts("\nA packet or two each (--all explains them):");
+	for_each_row(line, lines)
+		print_wrapped(" - ", 3, !cell_u64(line, "MORE") ? cell(line, "TEXT") :
+			      strf("%s, and %s more like it", cell(line, "TEXT"),
+				   cell(line, "MORE")));
+}
+
+/* Returns how many of the first @listed findings did not fit. */
+static size_t print_in_full(const struct findings *findings, size_t listed, bool all)
+{
+	size_t place = 0;
+
+	for (size_t i = 0; i < listed; i++)
+		if ((all || !is_folded(findings, i)) && (++place <= MAX_FINDINGS || all))
+			print_finding(findings->all[i], place);
+	return all ? 0 : place - MIN(place, MAX_FINDINGS);
+}
+
+void print_findings(const struct evidence *evidence,
 		    const struct findings *findings, bool all)
 {
 	size_t listed = all ? findings->count : findings->nr_major;
-	size_t shown = all ? listed : MIN(listed, MAX_FINDINGS);
-	struct table *gaps = describe_gaps(snapshot);
+	struct table *gaps = describe_gaps(evidence, findings);
+	size_t minor = findings->count - listed, cut;
 
-	print_summary(snapshot, findings, listed, gaps->nr_rows);
-	for (size_t i = 0; i < shown; i++)
-		print_finding(findings->all[i], i + 1);
-	if (shown && (shown < findings->count || gaps->nr_rows))
+	print_summary(evidence->snapshot, findings, listed, gaps->nr_rows);
+	cut = print_in_full(findings, listed, all);
+	if (!all)
+		print_folded(findings);
+	if (listed && (cut || minor || gaps->nr_rows))
 		putchar('\n');
-	if (shown && shown < findings->count)
-		printf("--all adds %zu %s finding%s.\n", findings->count - shown,
-		       shown < findings->nr_major ? "more" : "minor",
-		       plural(findings->count - shown));
+	if (listed && (cut || minor))
+		printf("--all adds %zu %s finding%s.\n", cut + minor,
+		       cut ? "more" : "minor", plural(cut + minor));
 	for_each_row(gap, gaps)
 		print_wrapped("", 2, cell(gap, "TEXT"));
 }

@@ -79,7 +79,11 @@ static inline const char *yes_if(bool holds)
 	return holds ? "yes" : "-";
 }
 
-/* Of topics/devices.c: a device of the suspect's namespace, or NULL. */
+/* Of topics/devices.c. Each returns a row of "links", or NULL. */
+const struct row *link_in(const struct suspect *suspect, const char *netns,
+			  const char *ifindex);
+const struct row *veth_peer(const struct suspect *suspect, const struct row *dev);
+/* link_in() for the suspect's own namespace. */
 const struct row *link_at(const struct suspect *suspect, const char *ifindex);
 /* Of topics/counters.c: @name with "?" as "6" for IPv6, and otherwise gone. */
 const char *counter_name(const struct suspect *suspect, const char *name);

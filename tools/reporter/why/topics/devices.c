@@ -7,9 +7,15 @@ static const struct index links = { "links", "NETNS IFINDEX" };
 static const struct index pairs = { "links", "KIND IFINDEX LINK" };
 static const struct index device_drops = { "drops", "NETNS IFINDEX" };
 
+const struct row *link_in(const struct suspect *suspect, const char *netns,
+			  const char *ifindex)
+{
+	return first_row(look_up(suspect, &links, "%s %s", netns, ifindex));
+}
+
 const struct row *link_at(const struct suspect *suspect, const char *ifindex)
 {
-	return first_row(look_up(suspect, &links, "%s %s", suspect->netns, ifindex));
+	return link_in(suspect, suspect->netns, ifindex);
 }
 
 static const struct row *find_dev(const struct suspect *suspect)
@@ -23,15 +29,17 @@ static const struct row *find_master(const struct suspect *suspect)
 }
 
 /*
- * A veth gives its peer's ifindex but not the peer's namespace. So the peer is
+ * An older file has the peer's ifindex but not its namespace. There the peer is
  * known only if just one veth on the host has the same two numbers, reversed.
  */
-static const struct row *find_peer(const struct suspect *suspect)
+const struct row *veth_peer(const struct suspect *suspect, const struct row *dev)
 {
-	const struct row *dev = find_dev(suspect), *peer = NULL;
+	const struct row *peer = NULL;
 
 	if (!cell_is(dev, "KIND", "veth"))
 		return NULL;
+	if (is_known(cell(dev, "LINK_NETNS")))
+		return link_in(suspect, cell(dev, "LINK_NETNS"), cell(dev, "LINK"));
 	for_each_in_list(item, look_up(suspect, &pairs, "veth %s %s",
 				       cell(dev, "LINK"), cell(dev, "IFINDEX"))) {
 		if (item->row == dev)
@@ -41,6 +49,11 @@ static const struct row *find_peer(const struct suspect *suspect)
 		peer = item->row;
 	}
 	return peer;
+}
+
+static const struct row *find_peer(const struct suspect *suspect)
+{
+	return veth_peer(suspect, find_dev(suspect));
 }
 
 static const char *fact_peer_netns(const struct suspect *suspect)

@@ -1,0 +1,114 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# How "why" chooses, joins and orders findings, on saved files of one node:
+#
+#   web 10.1.0.2 --- vweb  host 192.0.2.1 eth0 --- the world
+#   db  10.2.0.2 --- vdb   10.1.0.1 10.2.0.1
+#   idle 10.3.0.2 -- vidle 10.3.0.1
+#   twin 10.1.0.2, which is wired to nothing
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+
+# node LINE...: writes the file "node". A "[section]" gets its header.
+node() {
+	cat >node <<-END
+		netdropmon-snapshot 1
+		[host]
+		KEY VALUE
+		monotonic_ns 3600000000000
+		[status]
+		KEY VALUE
+		format 1
+		epoch 1
+		since_ns 0
+		[namespaces]
+		NETNS KIND PID PATH NAME
+		1 host 1 /proc/1/ns/net host
+		2 netns - /run/netns/web web
+		3 netns - /run/netns/db db
+		4 netns - /run/netns/idle idle
+		5 netns - /run/netns/twin twin
+		[links]
+		NETNS IFINDEX DEV KIND STATE LINK
+		1 2 eth0 - up -
+		1 12 vweb veth up 22
+		1 13 vdb veth up 23
+		1 14 vidle veth up 24
+		2 22 net0 veth up 12
+		3 23 net0 veth up 13
+		4 24 net0 veth up 14
+		5 25 dummy0 dummy up -
+		[addresses]
+		NETNS IFINDEX ADDR
+		1 2 192.0.2.1
+		1 12 10.1.0.1
+		1 13 10.2.0.1
+		1 14 10.3.0.1
+		2 22 10.1.0.2
+		3 23 10.2.0.2
+		4 24 10.3.0.2
+		5 25 10.1.0.2
+	END
+	printf '%s\n' '[drops]' "$@" | sed '
+		/^\[drops/a ID COUNT AGE_MS CLASS REASON NETNS IFINDEX DEV PROTO LOCATION
+		/^\[flows/a ID ESTIMATE SAMPLES L4PROTO SRC SPORT DST DPORT
+		/^\[flow_details/a ID L4PROTO SRC SPORT DST DPORT OIF TCP_ALL ORIG_SRC ORIG_DST
+		/^\[unread/a NETNS WHAT ERROR
+		/^\[stalled/a NETNS L4PROTO SRC SPORT DST DPORT STATE RETRIES OPENED CONNECTIONS' >>node
+	echo "[end of $(grep -c '^\[' node) sections]" >>node
+}
+
+counts() { json '[.findings[].count]' why -i node "$@"; }
+causes() { json '[.findings[] | [.cause, .effects[].cause]]' why -i node "$@"; }
+text() { netdropmon why -i node "$@"; }
+
+# The victim's side
+node '1 30 5 policy TC_INGRESS 1 12 vweb ipv4 f+0x1' '[flows]' \
+	'1 20 20 udp 10.1.0.2 9 10.2.0.2 53' '1 10 10 udp 10.1.0.2 9 198.51.100.7 53'
+want "the sender sees what the host dropped" "$(counts --netns web)" '[30]'
+want "the receiver sees its own part" "$(counts --netns db)" '[20]'
+want "and so does its veth" "$(counts --dev vdb)" '[20]'
+says "a bystander is healthy" "$(text --netns idle)" '^Healthy'
+says "and so is its veth" "$(text --dev vidle)" '^Healthy'
+says "the same address elsewhere is not the victim" "$(text --netns twin)" '^Healthy'
+
+node '1 7 5 policy TC_INGRESS 1 12 vweb 0x88b5 f+0x1'
+want "what has no address belongs to the veth's other end" "$(counts --netns web)" '[7]'
+
+node '1 8 5 loss QDISC_DROP 1 13 vdb ipv4 f+0x1' '[flows]' '1 8 8 udp 10.2.0.1 9 10.2.0.9 53' \
+	'[flow_details]' '1 udp 10.2.0.1 9 10.2.0.9 53 2 - 10.1.0.2 10.96.0.10'
+want "a sender is found by its address before NAT" "$(counts --netns web)" '[8]'
+want "and a device by the way out" "$(counts --dev eth0)" '[8]'
+
+node '1 1000 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x1' '[flows]' \
+	'1 100 1 udp 198.51.100.7 9 10.2.0.2 53'
+says "drops without a flow may be the victim's" "$(text --netns web)" \
+	'^Nothing found' 'No flow was sampled for 900 other drops'
+node '[unread]' '2 qdiscs Permission\x20denied'
+says "what could not be read is named" "$(text)" '^Nothing found' 'qdiscs in namespace web'
+
+# Harm
+node '1 5000 5 stray NO_SOCKET 1 2 eth0 ipv4 udp_rcv+0x1' \
+	'2 900 5 policy TC_INGRESS 1 2 eth0 ipv4 f+0x2' \
+	'3 1 5 loss UDP_CSUM 1 2 eth0 ipv4 f+0x3' \
+	'4 4 5 policy TC_EGRESS 1 13 vdb ipv4 f+0x4' \
+	'5 50 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x5' \
+	'6 2 5 loss QDISC_DROP 1 2 eth0 ipv4 f+0x6' \
+	'7 7000 600000 loss NOMEM 1 2 eth0 ipv4 f+0x7' \
+	'[flows]' '4 4 4 tcp 10.1.0.2 9 10.2.0.2 5432' '6 2 2 tcp 10.1.0.2 9 198.51.100.7 443' \
+	'[flow_details]' '6 tcp 10.1.0.2 9 198.51.100.7 443 2 2 - -'
+want "a failed connection comes first, and what goes on before what ended" \
+	"$(json '[.findings[] | "\(.count) \(.harm)"] | join(", ")' why -i node)" \
+	'"2 outage, 50 loss, 4 blocking, 7000 loss, 900 policy, 1 slight, 5000 stray"'
+says "a single packet gets a single line" "$(text)" '^ - \[loss\] 1 packet: .*checksum'
+says "unless all is asked for" "$(text --all)" '^6\. \[loss\] 1 packet: .*checksum'
+
+node '1 2 5 policy TC_EGRESS 2 22 net0 ipv6 f+0x1' '[flows]' '1 2 2 icmpv6 fe80::1 - ff02::16 -'
+says "a new link's chatter is minor" "$(text)" '^Healthy.*1 minor'
+
+# Counts
+node '1 10 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x1' '[flows]' \
+	'1 64 1 udp 198.51.100.7 9 10.2.0.2 53' '1 64 1 udp 198.51.100.8 9 10.2.0.2 53'
+want "flows never add up to more than their finding" \
+	"$(json '.findings[] | [.count, .flows[].estimate]' why -i node)" '[10,5,5]'

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the report could not take in. With any such gap, no host is "Healthy". */
+#include "model/netns.h"
+#include "output/text.h"
+#include "why/findings.h"
+#include "why/scope.h"
+
+static void add_gap(struct table *gaps, const char *text)
+{
+	row_set(table_add(gaps), "TEXT", text);
+}
+
+static void add_unread(struct table *gaps, const struct snapshot *snapshot)
+{
+	struct table *unread = snapshot_table(snapshot, "unread");
+	struct map index = {};
+
+	index_all(unread, "WHAT ERROR", &index);
+	for_each_row(row, unread) {
+		const struct row_list *same = map_get(&index, row_key(row, "WHAT ERROR"));
+		const char *where = netns_name(snapshot, cell(row, "NETNS"));
+		size_t count = 0;
+
+		if (same->row != row)
+			continue;
+		for_each_in_list(item, same)
+			count++;
+		where = count > 1 ? strf(" in %zu namespaces", count) :
+			is_known(where) ? strf(" in namespace %s", where) : "";
+		add_gap(gaps, strf("Could not read %s%s: %s.",
+				   text_spaced(cell(row, "WHAT")), where,
+				   text_spaced(cell(row, "ERROR"))));
+	}
+	map_free(&index);
+}
+
+static bool has_drops_elsewhere(const struct snapshot *snapshot)
+{
+	for_each_row(drop, snapshot_table(snapshot, "drops"))
+		if (has_word("loss policy", cell(drop, "CLASS")) &&
+		    !filter_matches_place(&snapshot->filter, drop))
+			return true;
+	return false;
+}
+
+static void add_scope_gaps(struct table *gaps, const struct evidence *evidence,
+			   uint64_t nr_unsampled)
+{
+	const struct snapshot *snapshot = evidence->snapshot;
+
+	if (!snapshot_has(snapshot, "addresses") && scope_has_addresses(evidence) &&
+	    has_drops_elsewhere(snapshot))
+		add_gap(gaps,
+			"This file has no addresses by which to trace drops elsewhere to this place.");
+	else if (nr_unsampled)
+		add_gap(gaps,
+			strf("No flow was sampled for %s other drop%s, which may be of this traffic. Run it again without the filter.",
+			     format_count(nr_unsampled), plural(nr_unsampled)));
+}
+
+struct table *describe_gaps(const struct evidence *evidence,
+			    const struct findings *findings)
+{
+	const struct snapshot *snapshot = evidence->snapshot;
+	const char *match = snapshot_value(snapshot, "parameters", "match");
+	struct table *gaps = table_new(&scratch, "", "TEXT");
+
+	add_unread(gaps, snapshot);
+	if (!snapshot_has(snapshot, "links"))
+		add_gap(gaps, "This file has none of the host's counters, sockets or settings.");
+	else if (!snapshot_table(snapshot, "links")->nr_rows)
+		add_gap(gaps, "No namespace could be examined.");
+	if (is_known(match))
+		add_gap(gaps, strf("Flows and stacks were kept only for \"%s\".",
+				   text_spaced(match)));
+	add_scope_gaps(gaps, evidence, findings->nr_unsampled);
+	return gaps;
+}
