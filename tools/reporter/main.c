@@ -17,7 +17,7 @@ static const struct command *const commands[] = {
 
 enum {
 	OPT_SINCE = 256, OPT_DEV, OPT_NETNS, OPT_BY, OPT_FORMAT, OPT_FOLDED,
-	OPT_PAYLOADS,
+	OPT_PAYLOADS, OPT_ADDR, OPT_PORT,
 };
 
 static const struct option long_options[] = {
@@ -26,6 +26,8 @@ static const struct option long_options[] = {
 	{ "since", required_argument, NULL, OPT_SINCE },
 	{ "dev", required_argument, NULL, OPT_DEV },
 	{ "netns", required_argument, NULL, OPT_NETNS },
+	{ "addr", required_argument, NULL, OPT_ADDR },
+	{ "port", required_argument, NULL, OPT_PORT },
 	{ "verbose", no_argument, NULL, 'v' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
@@ -50,12 +52,32 @@ static const char common_help[] =
 	"  -v, --verbose     always show the lost entries\n"
 	"  -- PROGRAM...     only what happens while it runs\n";
 
+#define TRAFFIC_OPTIONS "addr port"
+
+static const char traffic_help[] =
+	"\nChoosing traffic, by either end, before or after NAT:\n"
+	"  --addr PREFIX     only that address, or a prefix such as 192.0.2.0/24\n"
+	"  --port N          only that port\n";
+
+/* Returns "why, flows, pcap": the commands that can choose traffic. */
+static const char *commands_with_flows(void)
+{
+	const char *list = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i]->has_flows)
+			list = strf("%s%s%s", list, *list ? ", " : "",
+				    commands[i]->name);
+	return list;
+}
+
 static void print_help(const struct command *command)
 {
 	if (command) {
-		printf("Usage: netdropmon %s%s%s [OPTIONS] [-- PROGRAM...]\n\n%s%s",
+		printf("Usage: netdropmon %s%s%s [OPTIONS] [-- PROGRAM...]\n\n%s%s%s",
 		       command->name, command->usage ? " " : "",
-		       command->usage ?: "", command->help, common_help);
+		       command->usage ?: "", command->help,
+		       command->has_flows ? traffic_help : "", common_help);
 		return;
 	}
 	puts("Usage: netdropmon [COMMAND] [OPTIONS] [-- PROGRAM...]\n\n"
@@ -63,12 +85,13 @@ static void print_help(const struct command *command)
 	     "Commands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
-	printf("%s\nExamples:\n"
+	printf("%s%s  These two are for: %s.\n\nExamples:\n"
 	       "  netdropmon why\n"
+	       "  netdropmon flows --addr 192.0.2.7 --port 443\n"
 	       "  netdropmon drops --netns web -- curl -s http://192.0.2.1/\n"
 	       "  netdropmon save incident.txt\n\n"
 	       "See also netdropmon COMMAND --help, netdropmon --version and netdropmon(8).\n",
-	       common_help);
+	       common_help, traffic_help, commands_with_flows());
 }
 
 void bad_usage(const struct options *options, const char *format, ...)
@@ -113,6 +136,10 @@ static const char **value_of(struct options *options, int code)
 		return &options->dev;
 	case OPT_NETNS:
 		return &options->netns;
+	case OPT_ADDR:
+		return &options->addr;
+	case OPT_PORT:
+		return &options->port;
 	case OPT_BY:
 		return &options->by;
 	case OPT_FORMAT:
@@ -158,16 +185,33 @@ static const char *read_options(struct options *options, int argc, char **argv)
 	return given;
 }
 
+static void check_traffic(struct options *options)
+{
+	struct error error;
+
+	if ((options->addr || options->port) && !options->command->has_flows)
+		bad_usage(options, "%s cannot choose traffic by --%s; these can: %s",
+			  options->command->name, options->addr ? "addr" : "port",
+			  commands_with_flows());
+	if (options->addr &&
+	    traffic_set_prefix(&options->traffic, options->addr, &error))
+		bad_usage(options, "--addr: %s", error.text);
+	if (options->port &&
+	    traffic_set_port(&options->traffic, options->port, &error))
+		bad_usage(options, "--port: %s", error.text);
+}
+
 static void check_options(struct options *options, const char *given)
 {
 	const struct command *command = options->command;
 	const char *name;
 
 	while ((name = next_word(&given)))
-		if (!has_word(COMMON_OPTIONS, name) &&
+		if (!has_word(COMMON_OPTIONS " " TRAFFIC_OPTIONS, name) &&
 		    !has_word(command->options, name))
 			bad_usage(options, "%s does not take --%s",
 				  command->name, name);
+	check_traffic(options);
 	if (*options->words && !has_word(command->options, "words"))
 		bad_usage(options, "unexpected argument \"%s\"", *options->words);
 	if (options->program && !*options->program)

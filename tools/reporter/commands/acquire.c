@@ -37,7 +37,7 @@ void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
 struct snapshot *acquire(const struct options *options, const char *tables)
 {
 	struct snapshot *before = NULL, *now;
-	struct filter filter = {};
+	struct filter filter = { .traffic = options->traffic };
 	struct error error;
 
 	if (options->since)

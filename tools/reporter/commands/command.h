@@ -7,8 +7,9 @@
 
 struct options {
 	const struct command *command;
-	const char *input, *since, *dev, *netns;
+	const char *input, *since, *dev, *netns, *addr, *port;
 	const char *by, *format, *output, *interval;
+	struct traffic traffic;	/* what @addr and @port stand for */
 	bool json, verbose, all, folded, payloads;
 	bool for_programs;	/* stdout has a fixed format: notes go to stderr */
 	char **words;		/* the arguments that are not options */
@@ -25,6 +26,7 @@ struct options {
  *	"words" if it takes other arguments
  * @tables: what it reads from a live host; see snapshot_take()
  * @losses: the causes, of status' lost_CAUSE, that its footer reports
+ * @has_flows: it knows addresses and ports, and so takes --addr and --port
  * @filters_itself: it gets every row, and applies snapshot->filter on its own
  * @check: refuses bad usage before anything is read or run; may be NULL
  * @select: narrows the snapshot, or fails, before any output; may be NULL
@@ -34,7 +36,7 @@ struct options {
  */
 struct command {
 	const char *name, *summary, *usage, *help, *options, *tables, *losses;
-	bool filters_itself;
+	bool has_flows, filters_itself;
 	void (*check)(struct options *options);
 	void (*select)(struct snapshot *snapshot, const struct options *options);
 	void (*print)(struct snapshot *snapshot, const struct options *options);

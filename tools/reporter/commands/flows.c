@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/frame.h"
+#include "commands/nat.h"
 #include "commands/rows.h"
+#include "model/address.h"
 #include "model/json.h"
 #include "output/grid.h"
 
-#define GROUPS	"CLASS REASON NETNS DEV VLAN L4PROTO SRC SPORT DST DPORT ICMP"
+#define GROUPS	"CLASS REASON NETNS DEV VLAN L4PROTO SRC SPORT DST DPORT ICMP " \
+		NAT_ADDRESSES " " NAT_PORTS
 
 static void check_flows(struct options *options)
 {
@@ -15,7 +18,7 @@ static void check_flows(struct options *options)
 static struct table *flows_to_show(struct snapshot *snapshot,
 				   const struct options *options)
 {
-	struct table *flows = snapshot_table(snapshot, "flows");
+	struct table *flows = flows_with_nat(snapshot);
 
 	if (!options->all)
 		hide_noise(flows);
@@ -25,28 +28,21 @@ static struct table *flows_to_show(struct snapshot *snapshot,
 	return flows;
 }
 
-static const char *endpoint(const char *address, const char *port)
-{
-	if (!is_known(port))
-		return address;
-	return strf(strchr(address, ':') ? "[%s]:%s" : "%s:%s", address, port);
-}
-
 static const char *flow_words(const struct row *row)
 {
-	const char *text = cell(row, "L4PROTO");
+	const char *text = cell(row, "L4PROTO"), *nat = nat_words(row);
 
 	if (!is_known(text) && !is_known(cell(row, "SRC")))
 		text = "unknown";
 	else
 		text = strf("%s %s > %s", text,
-			    endpoint(cell(row, "SRC"), cell(row, "SPORT")),
-			    endpoint(cell(row, "DST"), cell(row, "DPORT")));
+			    address_and_port(cell(row, "SRC"), cell(row, "SPORT")),
+			    address_and_port(cell(row, "DST"), cell(row, "DPORT")));
 	if (is_known(cell(row, "ICMP")))
 		text = strf("%s type %s", text, cell(row, "ICMP"));
 	if (is_known(cell(row, "VLAN")))
 		text = strf("%s vlan %s", text, cell(row, "VLAN"));
-	return text;
+	return nat ? strf("%s (%s)", text, nat) : text;
 }
 
 static void print_each_flow(const struct snapshot *snapshot,
@@ -76,6 +72,7 @@ static void print_each_flow(const struct snapshot *snapshot,
 
 static void print_flows(struct snapshot *snapshot, const struct options *options)
 {
+	uint64_t unknown = snapshot_u64(snapshot, "host", "without_flow");
 	struct table *flows = flows_to_show(snapshot, options);
 
 	if (!flows->nr_rows)
@@ -85,12 +82,24 @@ static void print_flows(struct snapshot *snapshot, const struct options *options
 			   strf("ESTIMATE SAMPLES AGE_MS %s", options->by));
 	else
 		print_each_flow(snapshot, flows);
+	if (unknown)
+		printf("The flow of %s other drop%s is not known, and may be this traffic.\n",
+		       format_count(unknown), plural(unknown));
 	print_match_note(stdout, snapshot);
 }
 
 static void json_flows(struct snapshot *snapshot, const struct options *options)
 {
-	json_table("flows", snapshot, flows_to_show(snapshot, options));
+	struct table *flows = flows_to_show(snapshot, options);
+
+	json_array("flows");
+	for_each_row(row, flows) {
+		json_object(NULL);
+		json_cells(snapshot, row, NAT_PORTS, "CT CT_DIR " NAT_ADDRESSES);
+		json_end();
+	}
+	json_end();
+	json_number("without_flow", snapshot_value(snapshot, "host", "without_flow"));
 }
 
 const struct command flows_command = {
@@ -98,16 +107,22 @@ const struct command flows_command = {
 	.summary = "whose packets were dropped: addresses and ports",
 	.usage = "[--all] [--by COLUMNS]",
 	.help = "The heaviest dropped flows. In a flood only some drops are looked at:\n"
-		"SAMPLES is how many, and ESTIMATE is the total that they stand for.\n\n"
+		"SAMPLES is how many, and ESTIMATE is the total that they stand for.\n"
+		"A flow shows the addresses that it had when it was dropped, and then those\n"
+		"that it had before NAT or would have had after it.\n\n"
 		"  -a, --all         show noise too\n"
 		"  --by COLUMNS      group by class, reason, netns, dev, vlan, l4proto, src,\n"
-		"                    sport, dst, dport or icmp\n\n"
+		"                    sport, dst, dport or icmp; or by the connection before\n"
+		"                    and after NAT: orig_src, orig_sport, orig_dst,\n"
+		"                    orig_dport, nat_src, nat_sport, nat_dst or nat_dport\n\n"
 		"Examples:\n"
 		"  netdropmon flows --netns web\n"
+		"  netdropmon flows --addr 10.96.0.0/12 --port 443\n"
 		"  netdropmon flows --by src,dport\n",
 	.options = "all by",
 	.tables = "flows",
 	.losses = "flows",
+	.has_flows = true,
 	.check = check_flows,
 	.print = print_flows,
 	.print_json = json_flows,

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "commands/frame.h"
 #include "commands/rows.h"
 #include "model/file.h"
 #include "model/json.h"
-#include "output/pcapng.h"
+#include "model/packet.h"
 
 struct capture {
 	const struct snapshot *snapshot;
 	struct table *packets;
+	struct table *ends;	/* the addresses and ports in their headers */
 	struct map drops;	/* by ID */
 };
 
@@ -35,16 +35,34 @@ static bool is_signal(const struct row *packet, const void *capture)
 	return !cell_is(drop_of(capture, packet), "CLASS", "noise");
 }
 
+/*
+ * A packet shows its addresses on one side of NAT only. If the other side is
+ * what matches, the filter has kept the packet's row of "flows".
+ */
+static bool is_chosen_traffic(const struct row *packet, const void *context)
+{
+	const struct capture *capture = context;
+	const struct snapshot *snapshot = capture->snapshot;
+	const struct row *ends = packet_add_ends(capture->ends, packet);
+
+	return filter_matches_traffic(&snapshot->filter, snapshot, ends) ||
+	       snapshot_find(snapshot, "flows", PACKET_ENDS,
+			     row_key(ends, PACKET_ENDS));
+}
+
 static void open_capture(struct capture *capture, struct snapshot *snapshot,
 			 const struct options *options)
 {
 	*capture = (struct capture){
 		.snapshot = snapshot,
 		.packets = snapshot_table(snapshot, "packets"),
+		.ends = table_new(&scratch, "flows", PACKET_ENDS),
 	};
 	table_index(snapshot_table(snapshot, "drops"), "ID", &capture->drops);
 	if (!options->all)
 		table_keep(capture->packets, is_signal, capture);
+	if (filter_has_traffic(&snapshot->filter))
+		table_keep(capture->packets, is_chosen_traffic, capture);
 	table_sort(capture->packets, "TIME_NS");
 }
 
@@ -60,17 +78,6 @@ static const char *comment_of(const struct snapshot *snapshot,
 		    place_words(snapshot, drop));
 }
 
-static void decode_data(struct packet *packet, const char *hex)
-{
-	size_t len = strspn(hex, "0123456789abcdefABCDEF") / 2;
-	uint8_t *data = arena_alloc(&scratch, len);
-
-	for (size_t i = 0; i < len; i++, hex += 2)
-		data[i] = strtoul((char[]){ hex[0], hex[1], '\0' }, NULL, 16);
-	packet->data = data;
-	packet->captured = len;
-}
-
 static void print_capture(FILE *out, const void *context)
 {
 	const struct capture *capture = context;
@@ -80,15 +87,10 @@ static void print_capture(FILE *out, const void *context)
 
 	pcapng_begin(out);
 	for_each_row(row, capture->packets) {
-		struct packet packet = {
-			.time_ns = boot_ns + cell_u64(row, "TIME_NS"),
-			.len = cell_u64(row, "LEN"),
-			.ethertype = strtoul(cell(row, "ETHERTYPE"), NULL, 16),
-			.has_ethernet = cell_is(row, "LINK", "ether"),
-			.comment = comment_of(snapshot, drop_of(capture, row)),
-		};
+		struct packet packet = packet_decode(row);
 
-		decode_data(&packet, cell(row, "DATA"));
+		packet.time_ns = boot_ns + cell_u64(row, "TIME_NS");
+		packet.comment = comment_of(snapshot, drop_of(capture, row));
 		pcapng_add(out, &packet);
 	}
 }
@@ -148,7 +150,8 @@ const struct command pcap_command = {
 		"  echo 128 >/sys/module/netdropmon/parameters/snaplen\n"
 		"  netdropmon pcap -w - | tcpdump -nr -\n",
 	.options = "write output all",
-	.tables = "packets",
+	.tables = "packets flows",
+	.has_flows = true,
 	.check = check_pcap,
 	.print = write_pcap,
 	.print_json = json_pcap,

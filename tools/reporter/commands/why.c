@@ -39,6 +39,7 @@ const struct command why_command = {
 	.options = "all",
 	.tables = "drops totals flows stacks latency histograms napi timeline evidence",
 	.losses = "drop_rows devices symbols",
+	.has_flows = true,
 	.filters_itself = true,
 	.print = report,
 	.print_json = report,

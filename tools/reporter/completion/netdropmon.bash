@@ -40,10 +40,13 @@ _netdropmon() {
 		[[ host != "$cur"* ]] || COMPREPLY+=(host)
 		;;
 	--format) COMPREPLY=(perf) ;;
-	-d | --interval) ;;
+	-d | --interval | --addr | --port) ;;
 	--by)
-		[[ $command == flows ]] && columns+=" vlan l4proto src sport dst dport icmp" ||
+		if [[ $command == flows ]]; then
+			columns+=" vlan l4proto icmp $(echo {,orig_,nat_}{src,sport,dst,dport})"
+		else
 			columns+=" ifindex proto location module"
+		fi
 		mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$columns" -- "${cur##*,}")
 		;;
 	*)
@@ -51,11 +54,12 @@ _netdropmon() {
 			choices="--json --input --since --dev --netns --verbose --help --version"
 			case ${command:-drops} in
 			drops) choices+=" --all --by --format" ;;
-			flows) choices+=" --all --by" ;;
+			flows) choices+=" --all --by --addr --port" ;;
 			stacks) choices+=" --all --folded" ;;
 			top) choices+=" --all --interval" ;;
-			pcap) choices+=" --all --write" ;;
-			latency | why) choices+=" --all" ;;
+			pcap) choices+=" --all --write --addr --port" ;;
+			why) choices+=" --all --addr --port" ;;
+			latency) choices+=" --all" ;;
 			metrics) choices+=" --output" ;;
 			save) choices+=" --payloads" ;;
 			esac

@@ -16,6 +16,9 @@ local -a options namespaces=(host /run/netns/*(N:t)) commands=(
 	'save:everything in one file'
 	'status:health and lost entries'
 )
+local -a traffic=('--addr[only that address, before or after NAT]:address or prefix'
+	'--port[only that port, before or after NAT]:port')
+local -a ends=({,orig_,nat_}{src,sport,dst,dport})
 local command=drops dashes=${words[(i)--]}
 
 if ((dashes < CURRENT)); then
@@ -40,13 +43,14 @@ drops)
 		'--by[group rows]:columns:_sequence compadd - class reason netns ifindex dev proto location module')
 	;;
 flows)
-	options=($all
-		'--by[group rows]:columns:_sequence compadd - class reason netns dev vlan l4proto src sport dst dport icmp')
+	options=($all $traffic
+		"--by[group rows]:columns:_sequence compadd - class reason netns dev vlan l4proto icmp $ends")
 	;;
 stacks) options=($all '--folded[for flame graphs]') ;;
 top) options=($all '(-d --interval)'{-d,--interval}'[time between frames]:seconds') ;;
-pcap) options=($all '(-w --write)'{-w,--write}'[the capture]:file:_files') ;;
-latency | why) options=($all) ;;
+pcap) options=($all $traffic '(-w --write)'{-w,--write}'[the capture]:file:_files') ;;
+why) options=($all $traffic) ;;
+latency) options=($all) ;;
 times) options=('*:what:(rx tx dev= debug)') ;;
 metrics) options=('(-o --output)'{-o,--output}'[replace a file atomically]:file:_files') ;;
 save) options=('--payloads[include captured packets]' ':file:_files') ;;

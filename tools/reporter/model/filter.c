@@ -19,7 +19,7 @@ bool filter_matches_place(const struct filter *filter, const struct row *row)
 
 bool filter_has_traffic(const struct filter *filter)
 {
-	return filter->traffic.family || filter->traffic.has_port;
+	return *filter->traffic.prefix || filter->traffic.has_port;
 }
 
 bool filter_matches_traffic(const struct filter *filter,
@@ -32,7 +32,7 @@ bool filter_matches_traffic(const struct filter *filter,
 	return (traffic_has_address(traffic, row) ||
 		traffic_has_address(traffic, details)) &&
 	       (traffic_has_port(traffic, row) ||
-		traffic_has_port(traffic, details));
+		(connection_has_ports(details) && traffic_has_port(traffic, details)));
 }
 
 /* The distinct known cells of a column, in every table that has it. */
@@ -193,14 +193,21 @@ static void follow_parents(struct snapshot *snapshot)
 static const char *describe(const struct snapshot *snapshot,
 			    const struct filter *filter)
 {
-	const char *netns;
+	const char *text = "";
 
-	if (!filter->netns)
-		return strf("on %s", filter->dev);
-	netns = filter->live_netns ? netns_name(snapshot, filter->netns) :
-				     filter->netns;
-	return filter->dev ? strf("on %s in %s", filter->dev, netns) :
-			     strf("in %s", netns);
+	if (filter_has_traffic(filter))
+		text = strf(" for %s", traffic_words(&filter->traffic));
+	if (filter->dev)
+		text = strf("%s on %s", text, filter->dev);
+	if (filter->netns)
+		text = strf("%s in %s", text, !filter->live_netns ? filter->netns :
+			    netns_name(snapshot, filter->netns));
+	return text + 1;
+}
+
+static bool has_place(const struct filter *filter)
+{
+	return filter->dev || filter->netns;
 }
 
 void snapshot_note_filter(struct snapshot *snapshot, const struct filter *filter)
@@ -208,7 +215,7 @@ void snapshot_note_filter(struct snapshot *snapshot, const struct filter *filter
 	uint64_t left_out;
 
 	snapshot->filter = *filter;
-	if (!filter->dev && !filter->netns)
+	if (!has_place(filter) && !filter_has_traffic(filter))
 		return;
 	left_out = add_u64(snapshot_u64(snapshot, "host", "left_out"),
 			   count_unplaced(snapshot_table(snapshot, "drops"),
@@ -217,13 +224,42 @@ void snapshot_note_filter(struct snapshot *snapshot, const struct filter *filter
 	snapshot_set(snapshot, "host", "left_out", strf("%" PRIu64, left_out));
 }
 
+static bool is_chosen_traffic(const struct row *row, const void *context)
+{
+	const struct snapshot *snapshot = context;
+
+	return filter_matches_traffic(&snapshot->filter, snapshot, row);
+}
+
+/* The host's tables stay whole, because a cause may have other addresses. */
+static bool holds_flows(const struct schema *schema)
+{
+	if (!schema || schema->origin != ORIGIN_MODULE)
+		return false;
+	for (const struct column *column = schema->columns; column->name; column++)
+		if (column->type == COLUMN_ADDRESS)
+			return true;
+	return false;
+}
+
+static void keep_traffic(struct snapshot *snapshot)
+{
+	snapshot_set(snapshot, "host", "without_flow",
+		     strf("%" PRIu64, drops_without_flow(snapshot)));
+	for (struct table *table = snapshot->tables; table; table = table->next)
+		if (holds_flows(table->schema))
+			table_keep(table, is_chosen_traffic, snapshot);
+}
+
 void snapshot_filter(struct snapshot *snapshot, const struct filter *filter)
 {
 	snapshot_note_filter(snapshot, filter);
-	if (!filter->dev && !filter->netns)
-		return;
-	for (struct table *table = snapshot->tables; table; table = table->next)
-		if (table->schema && !table->schema->detail_of)
-			keep_place(table, filter);
-	follow_parents(snapshot);
+	if (has_place(filter)) {
+		for (struct table *table = snapshot->tables; table; table = table->next)
+			if (table->schema && !table->schema->detail_of)
+				keep_place(table, filter);
+		follow_parents(snapshot);
+	}
+	if (filter_has_traffic(filter))
+		keep_traffic(snapshot);
 }

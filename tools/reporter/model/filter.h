@@ -32,7 +32,10 @@ bool filter_matches_traffic(const struct filter *filter,
 
 /* Records the filter in the snapshot and its table "host", but removes nothing. */
 void snapshot_note_filter(struct snapshot *snapshot, const struct filter *filter);
-/* Records the filter, and removes the rows that it does not match. */
+/*
+ * Records the filter, and removes the rows that it does not match. Traffic is
+ * chosen only in those tables of the module that have addresses.
+ */
 void snapshot_filter(struct snapshot *snapshot, const struct filter *filter);
 
 #endif

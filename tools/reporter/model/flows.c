@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/param.h>
+
 #include "model/flows.h"
+#include "model/index.h"
 
 const struct row *flow_details(const struct snapshot *snapshot,
 			       const struct row *flow)
@@ -8,4 +11,30 @@ const struct row *flow_details(const struct snapshot *snapshot,
 		return NULL;
 	return snapshot_find(snapshot, "flow_details", FLOW_KEY,
 			     row_key(flow, FLOW_KEY));
+}
+
+bool connection_has_ports(const struct row *details)
+{
+	return !is_known(cell(details, "ICMP")) || cell_is(details, "CT", "related");
+}
+
+uint64_t drops_without_flow(const struct snapshot *snapshot)
+{
+	struct map flows = {};
+	uint64_t count = 0;
+
+	index_all(snapshot_table(snapshot, "flows"), "ID", &flows);
+	for_each_row(drop, snapshot_table(snapshot, "drops")) {
+		uint64_t left = cell_u64(drop, "COUNT");
+
+		if (cell_is(drop, "CLASS", "noise") ||
+		    !has_word("- * ipv4 ipv6 arp", cell(drop, "PROTO")))
+			continue;
+		for_each_in_list(flow, map_get(&flows, cell(drop, "ID")))
+			if (is_known(cell(flow->row, "SRC")))
+				left -= MIN(left, cell_u64(flow->row, "ESTIMATE"));
+		count = add_u64(count, left);
+	}
+	map_free(&flows);
+	return count;
 }

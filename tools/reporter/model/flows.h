@@ -11,5 +11,13 @@
 /* Returns NULL if @flow is NULL, or if the module kept no details for it. */
 const struct row *flow_details(const struct snapshot *snapshot,
 			       const struct row *flow);
+/*
+ * Conntrack keeps an ICMP query's identifier where the ports would be. This is
+ * false for such a row of "flow_details", but not for an error about a port.
+ */
+bool connection_has_ports(const struct row *details);
+
+/* Counts the drops, other than noise, that may be IP but have no known flow. */
+uint64_t drops_without_flow(const struct snapshot *snapshot);
 
 #endif

@@ -67,6 +67,7 @@ static const struct column flow_details[] = {
 	{ "MIN_LEN", COLUMN_NUMBER, COLUMN_LEAST },
 	{ "MAX_LEN", COLUMN_NUMBER, COLUMN_GREATEST },
 	{ "GSO_SIZE", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "L4_OFFSET", COLUMN_NUMBER },
 	{ "TCP_ALL", COLUMN_NUMBER },
 	{ "TCP_ANY", COLUMN_NUMBER },
 	{ "CT", COLUMN_TEXT },
@@ -83,6 +84,7 @@ static const struct column flow_details[] = {
 	{ "NAT_DST", COLUMN_ADDRESS },
 	{ "NAT_DPORT", COLUMN_PORT },
 	{ "CGROUP", COLUMN_NUMBER },
+	{ "UID", COLUMN_NUMBER },
 	{}
 };
 
