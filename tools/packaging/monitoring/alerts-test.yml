@@ -84,6 +84,24 @@ tests:
               summary: netdropmon on a loses detail to drop_rows
               description: Drop counts stay exact. netdropmon status names the parameter to change.
 
+  - name: ageing does not alert, nor does a share of nothing
+    interval: 1m
+    input_series:
+      - series: netdropmon_aged_entries_total{instance="a",cause="drop_rows"}
+        values: 0+900x60
+      - series: netdropmon_lost_entries_total{instance="a",cause="drop_rows"}
+        values: 0x60
+      - series: netdropmon_entries_total{instance="a",cause="drop_rows"}
+        values: 0+1000x60
+      - series: netdropmon_lost_entries_total{instance="b",cause="drop_rows"}
+        values: 0+5x60
+      - series: netdropmon_entries_total{instance="b",cause="drop_rows"}
+        values: 1000x60
+    alert_rule_test:
+      - eval_time: 50m
+        alertname: NetdropmonLosingDetail
+        exp_alerts: []
+
   - name: a file that is no longer written alerts
     interval: 1m
     input_series:

@@ -33,10 +33,12 @@ groups:
           summary: "Packets on {{ $labels.instance }} wait in {{ $labels.stage }}"
           description: "{{ $value | humanizePercentage }} wait over 67 ms. Run netdropmon latency on the host."
 
+      # Folding the rows of deleted devices is ageing, and does not count as lost.
+      # A row that folds brings its old count along, so the share is capped.
       - alert: NetdropmonLosingDetail
         expr: |
-          rate(netdropmon_lost_entries_total{cause=~"drop_rows|tracker_full"}[15m])
-            / rate(netdropmon_entries_total[15m]) > 0.1
+          clamp_max(rate(netdropmon_lost_entries_total{cause=~"drop_rows|tracker_full"}[15m])
+            / (rate(netdropmon_entries_total[15m]) > 0), 1) > 0.1
         for: 30m
         labels:
           severity: info

@@ -3,6 +3,7 @@
 #include "commands/command.h"
 #include "commands/program.h"
 #include "host/live.h"
+#include "model/parts.h"
 #include "model/saved.h"
 
 static struct snapshot *must(struct snapshot *snapshot,
@@ -59,6 +60,8 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 		die(EXIT_TROUBLE, "cannot report the change since %s: %s",
 		    options->since ?: "the program began", error.text);
 	snapshot_free(before);
+	if (options->command != &save_command)
+		snapshot_bound_parts(now);
 	if (options->command->filters_itself)
 		snapshot_note_filter(now, &filter);
 	else

@@ -114,6 +114,7 @@ static void print_drops(struct snapshot *snapshot, const struct options *options
 	rank_rows(drops, "-COUNT");
 	print_rows(stdout, snapshot, drops, columns);
 	print_summary(snapshot, classes, options->all);
+	print_ageing_note(snapshot, drops, "drop_rows");
 }
 
 static void json_drops(struct snapshot *snapshot, const struct options *options)

@@ -64,7 +64,7 @@ static const char *loss_rate(const struct row *row)
 {
 	double rate = percent(cell_u64(row, "LOST"), cell_u64(row, "TOTAL"));
 
-	if (cell_u64(row, "LOST") && !cell_u64(row, "TOTAL"))
+	if (!is_known(cell(row, "TOTAL")))
 		return "-";
 	return rate > 0 && rate < 0.01 ? "<0.01%" : strf("%.2f%%", rate);
 }
@@ -106,6 +106,14 @@ void print_latency_note(const struct snapshot *snapshot)
 {
 	if (has_word("0 N", snapshot_value(snapshot, "parameters", "latency")))
 		puts("Timing is off; turn it on with: echo 1 >" PARAMETERS "latency");
+}
+
+void print_ageing_note(const struct snapshot *snapshot, const struct table *rows,
+		       const char *cause)
+{
+	if (snapshot_u64(snapshot, "status", strf("aged_%s", cause)) &&
+	    table_find(rows, "DEV", "*"))
+		puts("The * rows include devices that were deleted long ago.");
 }
 
 static void print_footer(FILE *out, const struct snapshot *snapshot,

@@ -119,6 +119,7 @@ static void print_latency(struct snapshot *snapshot,
 		printf("No waits were measured %s.\n", scope_words(snapshot));
 	print_rows(stdout, snapshot, latency,
 		   "STAGE NETNS DEV ESTIMATE SAMPLES P50_NS P90_NS P99_NS MAX_NS");
+	print_ageing_note(snapshot, latency, "latency_rows");
 	if (options->all)
 		print_row_bars(snapshot, latency, histograms);
 	else

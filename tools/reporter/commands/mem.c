@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The iomem tree, in the layout of perf's mem-phys-addr, and the NUMA table. */
+#include <sys/param.h>
+
 #include "commands/frame.h"
 #include "commands/rows.h"
 #include "model/json.h"
@@ -10,15 +12,17 @@
 #define MIN_REMOTE_SAMPLES	10
 
 /*
- * The ranges in tree order, with siblings by count: each row's ORDER is its
- * parent's with its own rank added. TOTAL is that of its event.
+ * Returns the ranges in tree order, with siblings by count: each row's ORDER is
+ * its parent's with its own rank added. TOTAL is that of its event. In a period
+ * with hotplug a range can bring old counts along, so each is held to the count
+ * of the range around it.
  */
 static struct table *sorted_tree(const struct table *iomem)
 {
 	struct table *tree, *sums;
 	const char *path[MAX_DEPTH + 1];
 	struct map totals = {};
-	uint64_t open = 0;
+	uint64_t counts[MAX_DEPTH + 1], open = 0;
 
 	tree = table_new(&scratch, "iomem",
 			 "EVENT ESTIMATE SAMPLES BYTES DEPTH START END ORDER TOTAL NAME");
@@ -27,11 +31,14 @@ static struct table *sorted_tree(const struct table *iomem)
 		struct row *row = table_add_copy(tree, range);
 
 		depth = depth < open ? depth : open;
+		counts[depth] = MIN(cell_u64(range, "ESTIMATE"),
+				    depth ? counts[depth - 1] : UINT64_MAX);
 		path[depth] = strf("%s/%016" PRIx64 "%08zx",
 				   depth ? path[depth - 1] : "",
-				   ~cell_u64(range, "ESTIMATE"), tree->nr_rows);
+				   ~counts[depth], tree->nr_rows);
 		open = depth < MAX_DEPTH ? depth + 1 : depth;
 		row_set_u64(row, "DEPTH", depth);
+		row_set_u64(row, "ESTIMATE", counts[depth]);
 		row_set(row, "ORDER", path[depth]);
 		row_set(row, "TOTAL", depth ? "0" : cell(row, "ESTIMATE"));
 	}
@@ -110,6 +117,7 @@ static void print_numa(const struct snapshot *snapshot, struct table *numa)
 	table_sort(numa, "EVENT -ESTIMATE");
 	print_rows(stdout, snapshot, numa,
 		   "EVENT NETNS DEV NODE ZONE ESTIMATE SAMPLES REMOTE");
+	print_ageing_note(snapshot, numa, "memory_rows");
 	for_each_row(row, remote) {
 		void **slot = map_slot(&said, row_key(row, "NETNS DEV DEVID"));
 

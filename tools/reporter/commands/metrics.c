@@ -230,7 +230,8 @@ static void export_napi(struct exporter *to)
 {
 	static const char *const counters[][3] = {
 		{ "napi_polls_total", "POLLS", "NAPI polls." },
-		{ "napi_work_total", "WORK", "Packets that NAPI polls handled." },
+		{ "napi_work_total", "WORK",
+		  "Work that NAPI polls reported; an upper bound on packets." },
 		{ "napi_exhausted_total", "EXHAUSTED",
 		  "NAPI polls that used their whole budget." },
 	};
@@ -273,6 +274,8 @@ static void export_health(struct exporter *to)
 
 	export_causes(to, "lost_entries_total", "lost_",
 		      "Detail that the module could not record, by cause.");
+	export_causes(to, "aged_entries_total", "aged_",
+		      "Detail of deleted devices that was folded to make room.");
 	export_causes(to, "entries_total", "total_",
 		      "What netdropmon_lost_entries_total is a share of.");
 	family(to, "memory_bytes", "gauge", "Memory that the module holds.");

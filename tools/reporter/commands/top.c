@@ -6,6 +6,7 @@
 #include "commands/frame.h"
 #include "commands/rates.h"
 #include "host/live.h"
+#include "model/parts.h"
 #include "output/screen.h"
 #include "output/text.h"
 
@@ -67,6 +68,7 @@ static void advance(struct top *top, struct snapshot *now)
 			snapshot_subtract(top->change, now, &error);
 			top->reset_ns = top->last ? clock_ns(CLOCK_MONOTONIC) : 0;
 		}
+		snapshot_bound_parts(top->change);
 		snapshot_filter(top->change, &top->filter);
 		snapshot_filter(top->totals, &top->filter);
 	}

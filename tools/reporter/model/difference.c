@@ -200,6 +200,7 @@ static void subtract_counts(struct table *now, const struct table *before)
 static bool status_key_grows(const char *key)
 {
 	return starts_with(key, "lost_") || starts_with(key, "total_") ||
+	       starts_with(key, "aged_") ||
 	       has_word("drop_events tracker_silent_frees", key) ||
 	       (starts_with(key, "timeline_") && strstr(key, "_overflow"));
 }

@@ -42,6 +42,7 @@ struct column {
 	const char *name;
 	enum column_type type;
 	unsigned int flags;
+	const char *part_of;	/* the column that this one cannot exceed, or NULL */
 };
 
 enum table_origin {
@@ -83,6 +84,8 @@ enum table_flags {
  *	rows whose ID is still in that table.
  * @sum_of: the table that this one adds up by its key, or NULL. After a filter
  *	it is added up again.
+ * @samples_of: the table whose rows this one has samples of, by ID, or NULL.
+ *	In a report, ESTIMATE adds up to no more than that row's COUNT.
  * @align: for a table whose keys can change, returns a copy of @before with
  *	the keys of @now; otherwise NULL
  * @recompute: for a table that cannot be subtracted, fills it afresh from the
@@ -93,7 +96,7 @@ struct schema {
 	enum table_origin origin;
 	unsigned int flags;
 	const struct column *columns;
-	const char *needs, *detail_of, *sum_of;
+	const char *needs, *detail_of, *sum_of, *samples_of;
 	struct table *(*align)(const struct table *now,
 			       const struct table *before);
 	void (*recompute)(struct snapshot *snapshot);

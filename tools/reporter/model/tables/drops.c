@@ -39,7 +39,7 @@ static const struct column totals[] = {
 static const struct column flows[] = {
 	{ "ID", COLUMN_NUMBER, COLUMN_KEY | COLUMN_REQUIRED },
 	{ "ESTIMATE", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
-	{ "SAMPLES", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
+	{ "SAMPLES", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED, "ESTIMATE" },
 	{ "AGE_MS", COLUMN_NUMBER, COLUMN_LEAST },
 	{ "CLASS", COLUMN_TEXT },
 	{ "REASON", COLUMN_TEXT },
@@ -92,7 +92,7 @@ static const struct column flow_details[] = {
 static const struct column stacks[] = {
 	{ "ID", COLUMN_NUMBER, COLUMN_KEY | COLUMN_REQUIRED },
 	{ "ESTIMATE", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
-	{ "SAMPLES", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
+	{ "SAMPLES", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED, "ESTIMATE" },
 	{ "AGE_MS", COLUMN_NUMBER, COLUMN_LEAST },
 	{ "CLASS", COLUMN_TEXT },
 	{ "REASON", COLUMN_TEXT },
@@ -132,6 +132,7 @@ const struct schema drops_tables[] = {
 		.flags = TABLE_DROP_IDLE,
 		.columns = flows,
 		.needs = "flow_details",
+		.samples_of = "drops",
 	},
 	{
 		.name = "flow_details",
@@ -145,6 +146,7 @@ const struct schema drops_tables[] = {
 		.flags = TABLE_DROP_IDLE | TABLE_KEY_REPEATS,
 		.columns = stacks,
 		.detail_of = "drops",
+		.samples_of = "drops",
 	},
 	{
 		.name = "packets",
