@@ -54,7 +54,7 @@ static void add_scope_gaps(struct table *gaps, const struct evidence *evidence,
 			"This file has no addresses by which to trace drops elsewhere to this place.");
 	else if (nr_unsampled)
 		add_gap(gaps,
-			strf("No flow was sampled for %s other drop%s, which may be of this traffic. Run it again without the filter.",
+			strf("No flow was sampled for %s other drop%s, which may be relevant.",
 			     format_count(nr_unsampled), plural(nr_unsampled)));
 }
 
