@@ -7,8 +7,8 @@
 
 DEBUGFS=/sys/kernel/debug/netdropmon
 
-# query ACTION COLUMNS TERMS FILE...
-query() {
+# query_table ACTION COLUMNS TERMS FILE...
+query_table() {
 	ACTION=$1 FIELDS=$2 TERMS=$3 awk -f "$SELFTESTS/lib/table.awk" "${@:4}"
 }
 
@@ -17,7 +17,7 @@ query_now() {
 	local IFS=$'\n' file=$2
 
 	[[ $file == /* ]] || file=$DEBUGFS/$file
-	query "$1" "$3" "${*:4}" "$file"
+	query_table "$1" "$3" "${*:4}" "$file"
 }
 
 # query_since_mark ACTION TABLE COLUMNS TERM...
@@ -25,7 +25,7 @@ query_since_mark() {
 	local IFS=$'\n'
 
 	if [[ $2 != /* && -n $marked ]]; then
-		query "$1" "$3" "${*:4}" "$TMP/mark.$2" "$DEBUGFS/$2"
+		query_table "$1" "$3" "${*:4}" "$TMP/mark.$2" "$DEBUGFS/$2"
 	else
 		query_now "$@"
 	fi
