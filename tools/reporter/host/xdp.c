@@ -39,7 +39,8 @@ static uint64_t count_drops(const struct ethtool_gstrings *names,
 		const char *name = strf("%.*s", ETH_GSTRING_LEN,
 					names->data + i * ETH_GSTRING_LEN);
 
-		if (!matches("*xdp_drop|*xdp_drops", name))
+		/* gve has the queue last, as in rx_xdp_drop[0]. */
+		if (!matches("*xdp_drop|*xdp_drops|*xdp_drop[[]*", name))
 			continue;
 		if (strpbrk(name, "0123456789"))
 			of_queues += values->data[i];
