@@ -38,6 +38,57 @@ case_child_qdisc() {
 	explains qdisc '.count == 20' 'quotes("pfifo 2:.*1:1")'
 }
 
+# fq sends a flow's first packets at once, and holds the rest for its rate.
+case_fq_flow_limit() {
+	need_kmod sch_fq || return
+	shape handle 1: fq flow_limit 5 maxrate 8bit initial_quantum 1 quantum 100
+	send_back
+	explains qdisc-flow-limit 'is("loss"; 12; 15)' '.count == .counters.qdisc_flow_drops' \
+		'quotes("flow_limit of 5 ")' 'runs("fq flow_limit 20$")'
+	never_says '10,000'
+}
+
+case_fq_limit() {
+	need_kmod sch_fq || return
+	shape handle 1: fq limit 7 maxrate 8bit initial_quantum 1 quantum 100
+	send_back
+	explains qdisc 'is("loss"; 10; 13)' 'quotes("limit of 7 packets")'
+}
+
+# Pacing makes TCP's second flight leave later than a horizon of 1 us.
+case_fq_horizon() {
+	need_kmod sch_fq || return
+	shape handle 1: fq horizon 1us
+	daemon server 7001 ns=src
+	background "$TRAFFIC" tcp "$SRC" 7001 ns=victim size=10000000 2>/dev/null
+	explains qdisc-horizon '.counters.qdisc_horizon_drops > 0' 'quotes("horizon of 1.0*us")'
+}
+
+# below_shaper QDISC...: the first packet leaves, and that qdisc holds the rest.
+below_shaper() {
+	need_kmod sch_tbf && need_kmod "sch_$1" || return
+	shape handle 1: tbf rate 8bit burst 1100 limit 100000
+	must tc -n victim qdisc add dev "$DEV" parent 1:1 handle 2: "$@"
+	send_back size=1000
+}
+
+case_fq_codel_memory() {
+	below_shaper fq_codel memory_limit 8192 || return
+	explains qdisc '.counters.qdisc_memory_drops == .count' 'quotes("memory_limit of 8.0KiB")'
+}
+
+case_sfq_limit() {
+	below_shaper sfq limit 9 depth 4 || return
+	OTHERS=1 explains qdisc 'quotes("limit of 9 .* depth of 4 ")'
+}
+
+case_bond() {
+	need_kmod bonding || return
+	victim "link add both type bond" "link set both arp off up" "route add FAR dev both"
+	must traffic udp "$FAR" 7000 ns=victim count=20
+	explains bond 'is("loss"; 20)' '.dev == "both" and .harm == "outage"'
+}
+
 case_tbf_burst() {
 	need_kmod sch_tbf || return
 	shape tbf rate 1mbit burst 500 limit 50000

@@ -52,11 +52,42 @@ case_ranking_and_filters() {
 	two_faults sleepy
 	explains socket-buffer '.rank == 1' 'is("loss"; 5)'
 	OTHERS=1 explains closed-port '.rank == 2' '.count == 50 and .netns_name == "src"'
-	reports "--netns" '[.findings[].cause] == ["closed-port"]' --netns src
-	reports "--dev" '[.findings[].socket.comm] == ["sleepy"]' --dev "$DEV"
+	reports "--netns has both ends" '[.findings[].count] == [5, 50]' --netns src
+	reports "--dev too" '[.findings[].count] == [5, 50]' --dev "$DEV"
+	reports "but not a bystander" '.findings == [] and .gaps == []' --netns bystander
 	reports "a program" '[.findings[] | [.count, .counters]] ==
 		[[3, {socket_drops: 3, UdpRcvbufErrors: 3}]]' \
 		-- "$TRAFFIC" udp "$DST" 7000 ns=src count=3
+}
+
+# The drops are in the victim, which only routes for src.
+case_victims_side() {
+	router "route add blackhole FAR" || return
+	send "$FAR" 7000
+	reports "the sender sees them" '[.findings[] | [.netns_name, .count]] == [["victim", 20]]' \
+		--netns src
+	reports "and so does its veth" '[.findings[].count] == [20]' --dev "$NEAR"
+	reports "its other veth does not" '.findings == []' --dev src99
+}
+
+# dial ADDR: a process of the victim's that tries to connect.
+dial() {
+	background "$TRAFFIC" tcp "$1" 7000 ns=victim 2>/dev/null
+	pause 3 # for its third timeout, or most of the way there
+}
+
+# A dummy device swallows what it sends, as a lossy path would.
+case_stalled_connection() {
+	router "route add FAR dev out" || return
+	dial "$FAR"
+	ALONE=1 explains tcp-stalled '.count == 1 and .harm == "outage"' 'has_flow($FAR; 7000)'
+}
+
+case_stall_follows_from_its_drops() {
+	router "route add FAR dev out" || return
+	must tc -n victim qdisc add dev out root netem loss 100%
+	dial "$FAR"
+	explains netem-loss '.harm == "outage"' '[.effects[].cause] == ["tcp-stalled"]'
 }
 
 # Only the times may differ.

@@ -34,6 +34,8 @@ static void keep_mib(struct visit *visit, const char *group, const char *name,
 		visit->needs |= NEED_UDP;
 	if (streq(name, "TcpExtListenDrops"))
 		visit->needs |= NEED_LISTENERS;
+	if (streq(name, "TcpExtTCPTimeouts"))
+		visit->needs |= NEED_STALLED;
 	if (matches("*ReasmFails|*OutNoRoutes", name))
 		visit->needs |= NEED_DETAIL;
 }

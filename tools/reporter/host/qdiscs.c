@@ -47,25 +47,113 @@ static void take_tbf(struct row *qdisc, struct span options)
 		    (double)rate * tbf.buffer * NS_PER_TICK / NS_PER_SEC + 0.5);
 }
 
-static void take_options(struct row *qdisc, const char *kind,
-			 struct span options)
-{
-	struct span limit = {};
+#define NS_PER_US	1000
 
+static void set_u32(struct row *qdisc, const char *column, struct span value,
+		    uint64_t scale)
+{
+	if (value.len)
+		row_set_u64(qdisc, column, span_u32(value, 0) * scale);
+}
+
+static void take_fq(struct row *qdisc, struct span options, struct span stats)
+{
+	struct tc_fq_qd_stats counts;
+
+	set_u32(qdisc, "LIMIT", span_attr(options, TCA_FQ_PLIMIT), 1);
+	set_u32(qdisc, "FLOW_LIMIT", span_attr(options, TCA_FQ_FLOW_PLIMIT), 1);
+	set_u32(qdisc, "HORIZON_NS", span_attr(options, TCA_FQ_HORIZON), NS_PER_US);
+	if (!stats.len)
+		return;
+	span_copy(stats, &counts, sizeof(counts));
+	row_set_u64(qdisc, "FLOW_DROPS", counts.flows_plimit);
+	row_set_u64(qdisc, "HORIZON_DROPS", counts.horizon_drops);
+}
+
+static void take_fq_codel(struct row *qdisc, struct span options, struct span stats)
+{
+	struct tc_fq_codel_xstats counts;
+
+	set_u32(qdisc, "LIMIT", span_attr(options, TCA_FQ_CODEL_LIMIT), 1);
+	set_u32(qdisc, "MEMORY", span_attr(options, TCA_FQ_CODEL_MEMORY_LIMIT), 1);
+	set_u32(qdisc, "TARGET_NS", span_attr(options, TCA_FQ_CODEL_TARGET), NS_PER_US);
+	if (!stats.len)
+		return;
+	span_copy(stats, &counts, sizeof(counts));
+	row_set_u64(qdisc, "FULL_DROPS", counts.qdisc_stats.drop_overlimit);
+	row_set_u64(qdisc, "MEMORY_DROPS", counts.qdisc_stats.drop_overmemory);
+}
+
+static void take_codel(struct row *qdisc, struct span options, struct span stats)
+{
+	struct tc_codel_xstats counts;
+
+	set_u32(qdisc, "LIMIT", span_attr(options, TCA_CODEL_LIMIT), 1);
+	set_u32(qdisc, "TARGET_NS", span_attr(options, TCA_CODEL_TARGET), NS_PER_US);
+	span_copy(stats, &counts, sizeof(counts));
+	if (stats.len)
+		row_set_u64(qdisc, "FULL_DROPS", counts.drop_overlimit);
+}
+
+/* cake ignores the packet limit, and works out a limit in bytes from its rate. */
+static void take_cake(struct row *qdisc, struct span options, struct span stats)
+{
+	uint64_t rate;
+
+	span_copy(span_attr(options, TCA_CAKE_BASE_RATE64), &rate, sizeof(rate));
+	if (rate)
+		row_set_u64(qdisc, "RATE_BPS", 8 * rate);
+	set_u32(qdisc, "MEMORY", span_attr(stats, TCA_CAKE_STATS_MEMORY_LIMIT), 1);
+}
+
+static void take_sfq(struct row *qdisc, struct span options)
+{
+	struct tc_sfq_qopt_v1 sfq;
+
+	if (options.len < sizeof(sfq))
+		return;
+	span_copy(options, &sfq, sizeof(sfq));
+	row_set_u64(qdisc, "LIMIT", sfq.v0.limit);
+	row_set_u64(qdisc, "FLOW_LIMIT", sfq.depth);
+}
+
+/* The qdiscs of which only the limit is kept. Each value begins with it. */
+static struct span plain_limit(const char *kind, struct span options)
+{
+	if (matches("pfifo|bfifo|pfifo_head_drop|skbprio", kind))
+		return options;
+	if (streq(kind, "red"))
+		return span_attr(options, TCA_RED_PARMS);
+	if (streq(kind, "choke"))
+		return span_attr(options, TCA_CHOKE_PARMS);
+	if (streq(kind, "pie"))
+		return span_attr(options, TCA_PIE_LIMIT);
+	if (streq(kind, "fq_pie"))
+		return span_attr(options, TCA_FQ_PIE_LIMIT);
+	if (streq(kind, "hhf"))
+		return span_attr(options, TCA_HHF_BACKLOG_LIMIT);
+	return (struct span){};
+}
+
+static void take_limits(struct row *qdisc, const char *kind, struct span options,
+			struct span stats)
+{
 	if (streq(kind, "netem"))
 		take_netem(qdisc, options);
 	else if (streq(kind, "tbf"))
 		take_tbf(qdisc, options);
-	else if (matches("pfifo|bfifo|pfifo_head_drop", kind))
-		limit = options;
 	else if (streq(kind, "fq"))
-		limit = span_attr(options, TCA_FQ_PLIMIT);
+		take_fq(qdisc, options, stats);
 	else if (streq(kind, "fq_codel"))
-		limit = span_attr(options, TCA_FQ_CODEL_LIMIT);
+		take_fq_codel(qdisc, options, stats);
 	else if (streq(kind, "codel"))
-		limit = span_attr(options, TCA_CODEL_LIMIT);
-	if (limit.len)
-		row_set_u64(qdisc, "LIMIT", span_u32(limit, 0));
+		take_codel(qdisc, options, stats);
+	else if (streq(kind, "cake"))
+		take_cake(qdisc, options, stats);
+	else if (streq(kind, "sfq"))
+		take_sfq(qdisc, options);
+	else
+		set_u32(qdisc, "LIMIT", plain_limit(kind, options), 1);
 }
 
 /* As tc writes it. */
@@ -98,7 +186,8 @@ static void take_qdisc(struct span message, void *context)
 	row_set_raw(qdisc, "KIND", kind);
 	row_set_u64(qdisc, "DROPS", queue.drops);
 	row_set_u64(qdisc, "QLEN", queue.qlen);
-	take_options(qdisc, kind, span_attr(attrs, TCA_OPTIONS));
+	take_limits(qdisc, kind, span_attr(attrs, TCA_OPTIONS),
+		    span_attr(span_attr(attrs, TCA_STATS2), TCA_STATS_APP));
 }
 
 void gather_qdiscs(struct visit *visit)

@@ -20,7 +20,8 @@ enum need {
 	NEED_CHAINS	= 0x10,
 	NEED_NFTABLES	= 0x20,	/* nftables dropped, so asking loads nothing */
 	NEED_VLANS	= 0x4000,	/* a bridge filters by VLAN */
-	NEED_ANY	= 0xffff,
+	NEED_STALLED	= 0x8000,	/* TCP has had a timeout */
+	NEED_ANY	= 0x7fff,
 };
 
 /* The visit to one namespace, which is the process's current one. */

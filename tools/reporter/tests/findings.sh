@@ -107,6 +107,23 @@ says "unless all is asked for" "$(text --all)" '^6\. \[loss\] 1 packet: .*checks
 node '1 2 5 policy TC_EGRESS 2 22 net0 ipv6 f+0x1' '[flows]' '1 2 2 icmpv6 fe80::1 - ff02::16 -'
 says "a new link's chatter is minor" "$(text)" '^Healthy.*1 minor'
 
+# One fault, one finding
+stalled() { echo "2 tcp 10.1.0.2 40000 $1 $2 connecting 4 ${3:-here} ${4:-1}"; }
+blocked=('1 5 5 policy TC_INGRESS 1 12 vweb ipv4 f+0x1' '[flows]')
+
+node '[stalled]' "$(stalled 198.51.100.7 443)"
+want "a connection in backoff is not healthy" "$(causes --netns web)" '[["tcp-stalled"]]'
+says "but its neighbours are" "$(text --netns db)" '^Healthy'
+node '[stalled]' "$(stalled 198.51.100.7 443 there 500)"
+says "and so is a busy server that lost one client" "$(text)" '^Healthy.*1 minor'
+node "${blocked[@]}" '1 5 5 tcp 10.1.0.2 40000 10.2.0.2 5432' '[stalled]' "$(stalled 10.2.0.2 5432)"
+want "a stall follows from its drops" "$(causes)" '[["tc-ingress","tcp-stalled"]]'
+want "which makes them an outage" "$(json '.findings[0].harm' why -i node)" '"outage"'
+node "${blocked[@]}" '1 5 5 tcp 10.2.0.2 5432 10.1.0.2 40000' '[stalled]' "$(stalled 10.2.0.2 5432)"
+want "or from those of its answers" "$(causes)" '[["tc-ingress","tcp-stalled"]]'
+node "${blocked[@]}" '1 5 5 tcp 10.1.0.2 40001 10.2.0.2 80' '[stalled]' "$(stalled 10.2.0.2 5432)"
+want "but not from another service's" "$(causes)" '[["tcp-stalled"],["tc-ingress"]]'
+
 # Counts
 node '1 10 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x1' '[flows]' \
 	'1 64 1 udp 198.51.100.7 9 10.2.0.2 53' '1 64 1 udp 198.51.100.8 9 10.2.0.2 53'

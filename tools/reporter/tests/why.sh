@@ -121,7 +121,7 @@ drops tcp_rows '1 40 40 0 5 loss SOCKET_BACKLOG 1 2 eth0 ipv4 tcp_v4_rcv+0x1 -' 
 	'4 10 10 0 5 loss NOMEM 1 2 eth0 ipv4 tun_get_user+0x1 tun' \
 	'5 5 5 0 5 loss NOT_SPECIFIED 1 2 eth0 ipv4 bond_start_xmit+0x1 bonding'
 want "rare drops" "$(json '[.findings[].cause] | join(" ")' why -i tcp_rows)" \
-	'"socket-backlog tcp-zero-window tcp-out-of-place out-of-memory bond"'
+	'"bond socket-backlog tcp-zero-window tcp-out-of-place out-of-memory"'
 
 # Bystanders and old counts
 SOCKETS='NETNS PROTO COOKIE INODE STATE ADDR PORT RADDR RPORT DROPS QUEUED LIMIT PID COMM'

@@ -396,7 +396,7 @@ static void diagnose_table(struct engine *engine, const struct cause *cause,
 			suspect.flow = row;
 		if (suspect.flow && !is_in_scope(&suspect))
 			continue;
-		suspect.explained = *explained_slot(engine, cause, &suspect);
+		suspect.explained = !suspect.flow && *explained_slot(engine, cause, &suspect);
 		if (condition_holds(each->condition, &suspect))
 			add_counted(engine, cause, each, suspect);
 	}

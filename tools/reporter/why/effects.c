@@ -90,7 +90,7 @@ static void add_arp_keys(struct keys *keys, const struct suspect *part)
 static struct keys keys_of(const struct suspect *part, enum shared shared,
 			   bool as_root)
 {
-	const char *netns = row_key(part->row, "NETNS GONE"), *owner;
+	const char *netns = row_key(part->row, "NETNS GONE"), *owner, *pid;
 	struct keys keys = {};
 
 	netns = is_known(part->netns) ? part->netns : strf("%s", netns);
@@ -101,6 +101,10 @@ static struct keys keys_of(const struct suspect *part, enum shared shared,
 	} else if (shared == SHARED_DEVICE) {
 		if (is_known(cell(part->row, "DEV")))
 			add_key(&keys, strf("%s %s", netns, cell(part->row, "DEV")));
+	} else if (shared == SHARED_PROCESS) {
+		pid = fact(part, suspect_is(part, "latency") ? "reader.PID" : "socket.PID");
+		if (is_known(pid))
+			add_key(&keys, pid);
 	} else if (shared == SHARED_NEXT_HOP) {
 		if (as_root)
 			add_arp_keys(&keys, part);
@@ -239,6 +243,7 @@ static void fold(struct finding *effect)
 
 	while (root->root)
 		root = root->root;
+	effect->suspect.explained = true;
 	root->in_scope |= effect->in_scope;
 	effect->next_effect = root->effects;
 	root->effects = effect;

@@ -2,7 +2,6 @@
 /* How much harm a finding stands for, as far as its flows and its cause tell. */
 #include <netinet/tcp.h>
 
-#include "match.h"
 #include "why/evaluate.h"
 #include "why/findings.h"
 #include "why/network.h"
@@ -17,14 +16,9 @@ static uint64_t common_tcp_flags(const struct suspect *part)
 	return cell_u64(related_row(part, "detail"), "TCP_ALL");
 }
 
-/* What hosts send unasked: to everyone, or to find their neighbours. */
 static bool is_chatter(const struct suspect *part)
 {
-	return cell_is(part->flow, "L4PROTO", "arp") ||
-	       matches("13[0-7]/*|143/*", cell(part->flow, "ICMP")) ||
-	       matches("ff??:*|22[4-9].*|23?.*|255.255.255.255", cell(part->flow, "DST")) ||
-	       matches("broadcast|multicast", fact(part, "detail.PKTTYPE")) ||
-	       streq(fact(part, "to.TYPE"), "multicast");
+	return is_known(fact(part, "chatter"));
 }
 
 static bool is_all_chatter(const struct finding *finding)

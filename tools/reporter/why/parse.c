@@ -25,6 +25,7 @@ static const char *const shared_names[NR_SHARED] = {
 	[SHARED_FLOW] = "flow",			[SHARED_ADDRESSES] = "addresses",
 	[SHARED_NEXT_HOP] = "next-hop",		[SHARED_DEVICE] = "device",
 	[SHARED_NAMESPACE] = "namespace",	[SHARED_HOST] = "host",
+	[SHARED_PROCESS] = "process",
 };
 
 /**

@@ -31,7 +31,8 @@ struct evidence {
  * @flow: the flow within a drop row, or NULL
  * @netns: the inode of its namespace if that is alive, and otherwise "-"
  * @count: how many events it stands for
- * @explained: an earlier "each" of the cause has a finding in its namespace
+ * @explained: an earlier "each" of the cause has a finding in its namespace, or
+ *	its finding follows from another
  * @listing: the relation that a "for" line is going through, or NULL
  * @listed: the row of @listing that the line has reached
  */

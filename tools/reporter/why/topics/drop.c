@@ -67,6 +67,18 @@ static const char *fact_size(const struct suspect *suspect)
 	return number_cell(bytes / packets);
 }
 
+/* What hosts send unasked: to everyone, or to find their neighbours. */
+static const char *fact_chatter(const struct suspect *suspect)
+{
+	const struct row *flow = suspect->flow;
+
+	return yes_if(cell_is(flow, "L4PROTO", "arp") ||
+		      matches("13[0-7]/*|143/*", cell(flow, "ICMP")) ||
+		      matches("ff??:*|22[4-9].*|23?.*|255.255.255.255", cell(flow, "DST")) ||
+		      matches("broadcast|multicast", fact(suspect, "detail.PKTTYPE")) ||
+		      streq(fact(suspect, "to.TYPE"), "multicast"));
+}
+
 static const struct row *find_row(const struct suspect *suspect)
 {
 	return suspect->row;
@@ -91,6 +103,7 @@ static const struct fact facts[] = {
 	{ "via", fact_via },
 	{ "count", fact_count },
 	{ "size", fact_size },
+	{ "chatter", fact_chatter },
 	{}
 };
 
