@@ -82,9 +82,14 @@ case_sfq_limit() {
 	OTHERS=1 explains qdisc 'quotes("limit of 9 .* depth of 4 ")'
 }
 
+# Without a link monitor, the bond keeps its carrier when its member goes down.
 case_bond() {
-	need_kmod bonding || return
-	victim "link add both type bond" "link set both arp off up" "route add FAR dev both"
+	need_kmod bonding && need_kmod dummy || return
+	victim "link add both type bond miimon 0" "link add member master both type dummy" \
+		"link set both arp off up" "route add FAR dev both"
+	must traffic ready both ns=victim
+	must ip -n victim link set member down
+	reset_module
 	must traffic udp "$FAR" 7000 ns=victim count=20
 	explains bond 'is("loss"; 20)' '.dev == "both" and .harm == "outage"'
 }

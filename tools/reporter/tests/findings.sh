@@ -69,6 +69,8 @@ node '1 30 5 policy TC_INGRESS 1 12 vweb ipv4 f+0x1' '[flows]' \
 want "the sender sees what the host dropped" "$(counts --netns web)" '[30]'
 want "the receiver sees its own part" "$(counts --netns db)" '[20]'
 want "and so does its veth" "$(counts --dev vdb)" '[20]'
+want "--addr chooses flows" "$(counts --addr 198.51.100.0/24)" '[10]'
+says "and may find none" "$(text --port 80)" '^Healthy'
 says "a bystander is healthy" "$(text --netns idle)" '^Healthy'
 says "and so is its veth" "$(text --dev vidle)" '^Healthy'
 says "the same address elsewhere is not the victim" "$(text --netns twin)" '^Healthy'
@@ -79,7 +81,13 @@ want "what has no address belongs to the veth's other end" "$(counts --netns web
 node '1 8 5 loss QDISC_DROP 1 13 vdb ipv4 f+0x1' '[flows]' '1 8 8 udp 10.2.0.1 9 10.2.0.9 53' \
 	'[flow_details]' '1 udp 10.2.0.1 9 10.2.0.9 53 2 - 10.1.0.2 10.96.0.10'
 want "a sender is found by its address before NAT" "$(counts --netns web)" '[8]'
+want "and so is a service" "$(counts --addr 10.96.0.10)" '[8]'
 want "and a device by the way out" "$(counts --dev eth0)" '[8]'
+
+node '1 2 5 stray OTHERHOST 3 23 net0 ipv4 f+0x1' '[flows]' '1 2 2 udp 10.1.0.2 9 10.2.0.9 53'
+says "two strays are minor on a host" "$(text)" '^Healthy.*1 minor'
+want "but not to their sender" "$(counts --netns web)" '[2]'
+want "nor to who asks for their port" "$(counts --port 53)" '[2]'
 
 node '1 1000 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x1' '[flows]' \
 	'1 100 1 udp 198.51.100.7 9 10.2.0.2 53'

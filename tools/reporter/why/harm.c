@@ -118,6 +118,10 @@ static bool is_minor(const struct finding *finding)
 		return true;
 	if (finding->count <= SLIGHT_PACKETS && is_all_chatter(finding))
 		return true;
+	/* Whoever asks about one victim wants even its few lost packets. */
+	if (is_known(fact(&finding->suspect, "filtered")) && finding->sightings &&
+	    has_real_traffic(finding))
+		return false;
 	return find_line(cause->lines, KEY_SHOWN) &&
 	       !any_holds(cause, KEY_SHOWN, &finding->suspect);
 }
