@@ -13,8 +13,8 @@ PHASE_SECONDS=$((${TORTURE_SECONDS:-16} / 2))
 LOADS=${TORTURE_LOADS:-2}
 FLOOD=1000
 ODD_FRAMES=40
-FILES=(drops totals flows stacks packets latency histograms napi timeline iomem
-	numa status)
+FILES=(drops totals flows flow_details stacks packets latency histograms napi
+	timeline iomem numa status)
 SETTINGS=(sample={0,1,7} latency={0,1,1} snaplen={0,64,2048} slow_us={0,1000}
 	match={,port=9,dev=b1,nonsense})
 declare -A workers
@@ -30,6 +30,12 @@ job_deliver() {
 	pick udp tcp
 	traffic deliver 10.0.1.2 7000 ns=a to=b proto="$PICKED" count=20 \
 		hold_us=$((RANDOM % 3000)) && traffic churn ns=b count=2
+}
+
+# Drops with a conntrack entry and a socket, each of which is about to go.
+job_firewall() {
+	traffic udp 10.0.1.2 80 ns=a count=20 &&
+		traffic syn 10.0.1.2 80 ns=a count=5
 }
 
 # Drops at a device that is then renamed, moved, and deleted with a full queue.
@@ -111,7 +117,7 @@ start_storm() {
 
 	rm -f "$TMP/calm"
 	workers=()
-	for job in flood_{0,1} deliver containers modules hotplug \
+	for job in flood_{0,1} deliver firewall containers modules hotplug \
 		{whole,slow}_reader writer "$@"; do
 		seed=$RANDOM
 		# shellcheck disable=SC2086 # a flood's CPU is its argument
@@ -220,4 +226,8 @@ case_leaks() {
 use_module
 ns_add a b
 wire a b 1
+firewall a ip "chain translate { type nat hook output priority -100
+	th dport 80 dnat to 10.0.1.3; }
+	chain leave { type filter hook postrouting priority 0
+	ip daddr 10.0.1.3 drop; }"
 run_cases

@@ -131,7 +131,7 @@ void ndm_cell(struct ndm_text *text, const char *fmt, ...)
 
 void ndm_cell_u64(struct ndm_text *text, u64 value)
 {
-	text->numeric |= BIT(text->column);
+	text->numeric |= BIT_ULL(text->column);
 	ndm_cell(text, "%llu", value);
 }
 
@@ -147,6 +147,14 @@ void ndm_cell_name(struct ndm_text *text, const char *name)
 {
 	ndm_text_add_escaped(text, name, false);
 	ndm_cell_end(text);
+}
+
+void ndm_cell_address(struct ndm_text *text, bool ipv6, const void *address)
+{
+	if (ipv6)
+		ndm_cell(text, "%pI6c", address);
+	else
+		ndm_cell(text, "%pI4", address);
 }
 
 /* Write the milliseconds that have passed since the jiffy @then. */
@@ -183,7 +191,7 @@ static char *align_row(const struct ndm_text *text, char *to, const char **from)
 		bool last = column == text->columns - 1;
 		size_t len = strlen(*from);
 		size_t pad = text->width[column] - len;
-		size_t before = text->numeric & BIT(column) ? pad : 0;
+		size_t before = text->numeric & BIT_ULL(column) ? pad : 0;
 
 		memset(to, ' ', last ? before : text->width[column]);
 		memcpy(to + before, *from, len);

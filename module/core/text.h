@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-#define NDM_MAX_COLUMNS 24
+#define NDM_MAX_COLUMNS 48
 
 /**
  * struct ndm_text - a file being written; starts as all zeros
@@ -29,7 +29,7 @@ struct ndm_text {
 	unsigned int column;
 	size_t cell;
 	size_t rows;
-	unsigned long numeric;
+	u64 numeric;
 	unsigned int width[NDM_MAX_COLUMNS];
 };
 
@@ -46,6 +46,7 @@ __printf(2, 3) void ndm_cell(struct ndm_text *text, const char *fmt, ...);
 void ndm_cell_u64(struct ndm_text *text, u64 value);
 void ndm_cell_u64_if(struct ndm_text *text, bool known, u64 value);
 void ndm_cell_name(struct ndm_text *text, const char *name);
+void ndm_cell_address(struct ndm_text *text, bool ipv6, const void *address);
 void ndm_cell_age(struct ndm_text *text, u64 then);
 
 #endif

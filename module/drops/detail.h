@@ -14,7 +14,7 @@ extern struct ndm_component ndm_flows_component;
 extern struct ndm_component ndm_stacks_component;
 extern struct ndm_component ndm_packets_component;
 
-void ndm_sample_flow(const struct sk_buff *skb,
+void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 		     const struct ndm_drop_sample *sample);
 void ndm_sample_stack(const struct ndm_drop_sample *sample);
 void ndm_sample_packet(const struct sk_buff *skb,

@@ -8,6 +8,7 @@
 void ndm_show_drops(struct ndm_text *text);
 void ndm_show_totals(struct ndm_text *text);
 void ndm_show_flows(struct ndm_text *text);
+void ndm_show_flow_details(struct ndm_text *text);
 void ndm_show_stacks(struct ndm_text *text);
 void ndm_show_packets(struct ndm_text *text);
 

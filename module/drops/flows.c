@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The flows file: whose packets were dropped. */
+/* The flows and flow_details files: whose packets were dropped. */
 #include "core/registry.h"
 #include "drops/detail.h"
 #include "drops/files.h"
-#include "drops/frame.h"
+#include "drops/flow_details.h"
 #include "drops/protocols.h"
 #include "drops/top_rows.h"
 
-#define FLOW_SLOTS	512
+#define FLOW_SLOTS	256
 #define FLOW_ROWS	4096
+#define FLOW_COLUMNS	NDM_IFACE_COLUMNS " VLAN L4PROTO SRC SPORT DST DPORT ICMP"
 
 struct flow_count {
 	struct flow_key {
@@ -16,11 +17,13 @@ struct flow_count {
 		struct ndm_flow flow;
 	} key __aligned(8);
 	struct ndm_weights weights;
+	struct ndm_flow_details details;
 };
 
 struct flow_row {
 	struct ndm_drop_top_row head;
 	struct ndm_flow item;
+	struct ndm_flow_details details;
 };
 
 static_assert(sizeof(struct ndm_flow) % sizeof(u64) == 0);
@@ -39,27 +42,40 @@ static struct ndm_top flows = {
 	.is_orphan = ndm_drop_top_is_orphan,
 };
 
-void ndm_sample_flow(const struct sk_buff *skb,
+void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 		     const struct ndm_drop_sample *sample)
 {
 	struct flow_key key = { .drop = sample->key };
+	struct ndm_flow_details details;
+	struct flow_count *count;
 	unsigned long flags;
 
 	/* AF_UNIX and netlink have no flows. */
 	if (!skb->protocol)
 		return;
-	ndm_flow_of(skb, &key.flow);
+	ndm_read_flow(skb, rx_sk, &key.flow, &details);
+
 	local_irq_save(flags);
-	ndm_top_record(&flows, &key, sample->weight, ndm_sample_priority(sample));
+	count = ndm_top_record(&flows, &key, sample->weight,
+			       ndm_sample_priority(sample));
+	if (count && count->weights.samples == 1)
+		count->details = details;
+	else if (count)
+		ndm_flow_details_merge(&count->details, &details);
 	local_irq_restore(flags);
 }
 
 static void merge_flow(const void *data)
 {
 	const struct flow_count *count = data;
-	struct flow_row row = { .item = count->key.flow };
+	struct flow_row new = { .item = count->key.flow }, *row;
 
-	ndm_drop_top_merge(&flows, &row.head, &count->key.drop, &count->weights);
+	row = ndm_drop_top_merge(&flows, &new.head, &count->key.drop,
+				 &count->weights);
+	if (row->head.top.weights.samples == count->weights.samples)
+		row->details = count->details;
+	else
+		ndm_flow_details_merge(&row->details, &count->details);
 }
 
 static void cell_l4(struct ndm_text *text, const struct ndm_flow *flow)
@@ -77,35 +93,51 @@ static void cell_l4(struct ndm_text *text, const struct ndm_flow *flow)
 static void cells_end(struct ndm_text *text, const struct ndm_flow *flow,
 		      const u8 *address, u16 port)
 {
-	if (flow->has & NDM_FLOW_IPV4)
-		ndm_cell(text, "%pI4", address);
-	else if (flow->has & NDM_FLOW_IPV6)
-		ndm_cell(text, "%pI6c", address);
+	if (flow->has & NDM_FLOW_KNOWN)
+		ndm_cell_address(text, flow->has & NDM_FLOW_IPV6, address);
 	else
 		ndm_cell(text, "-");
 	ndm_cell_u64_if(text, flow->has & NDM_FLOW_PORTS, port);
+}
+
+/* Write the cells of FLOW_COLUMNS. */
+static void cells_flow(struct ndm_text *text, const struct flow_row *row)
+{
+	const struct ndm_flow *flow = &row->item;
+
+	ndm_cells_iface(text, row->head.owner.iface);
+	ndm_cell_u64_if(text, flow->has & NDM_FLOW_VLAN, flow->vlan);
+	cell_l4(text, flow);
+	cells_end(text, flow, flow->src, flow->sport);
+	cells_end(text, flow, flow->dst, flow->dport);
+	if (flow->has & NDM_FLOW_ICMP)
+		ndm_cell(text, "%u/%u", flow->sport, flow->dport);
+	else
+		ndm_cell(text, "-");
 }
 
 void ndm_show_flows(struct ndm_text *text)
 {
 	const struct flow_row *row;
 
-	ndm_text_header(text, NDM_DROP_TOP_COLUMNS " " NDM_IFACE_COLUMNS
-			" VLAN L4PROTO SRC SPORT DST DPORT ICMP");
+	ndm_text_header(text, NDM_DROP_TOP_COLUMNS " " FLOW_COLUMNS);
 	ndm_drop_top_sort(&flows);
 	ndm_table_for_each(row, &flows.table) {
-		const struct ndm_flow *flow = &row->item;
-
 		ndm_cells_drop_top(text, &row->head);
-		ndm_cells_iface(text, row->head.owner.iface);
-		ndm_cell_u64_if(text, flow->has & NDM_FLOW_VLAN, flow->vlan);
-		cell_l4(text, flow);
-		cells_end(text, flow, flow->src, flow->sport);
-		cells_end(text, flow, flow->dst, flow->dport);
-		if (flow->has & NDM_FLOW_ICMP)
-			ndm_cell(text, "%u/%u", flow->sport, flow->dport);
-		else
-			ndm_cell(text, "-");
+		cells_flow(text, row);
+	}
+}
+
+void ndm_show_flow_details(struct ndm_text *text)
+{
+	const struct flow_row *row;
+
+	ndm_text_header(text, "ID " FLOW_COLUMNS " " NDM_FLOW_DETAILS_COLUMNS);
+	ndm_drop_top_sort(&flows);
+	ndm_table_for_each(row, &flows.table) {
+		ndm_cell_u64(text, row->head.top.group);
+		cells_flow(text, row);
+		ndm_cells_flow_details(text, &row->item, &row->details);
 	}
 }
 

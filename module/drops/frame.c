@@ -82,20 +82,29 @@ u32 ndm_copy_bytes(const struct sk_buff *skb, int offset, void *to, u32 most)
 	return len;
 }
 
-void ndm_flow_of(const struct sk_buff *skb, struct ndm_flow *flow)
+/**
+ * ndm_read_headers() - find a packet and parse its headers
+ * @skb: the packet
+ * @frame: where it lies; only set on success
+ * @headers: the result, which is all zeros on failure
+ *
+ * Return: false for what is no packet.
+ */
+bool ndm_read_headers(const struct sk_buff *skb, struct ndm_frame *frame,
+		      struct ndm_headers *headers)
 {
 	u8 bytes[NDM_HEADER_BYTES];
-	struct ndm_frame frame;
 	u32 len;
 
-	memset(flow, 0, sizeof(*flow));
-	if (!ndm_find_frame(skb, &frame))
-		return;
+	memset(headers, 0, sizeof(*headers));
+	if (!ndm_find_frame(skb, frame))
+		return false;
 
 	if (skb_vlan_tag_present(skb)) {
-		flow->has = NDM_FLOW_VLAN;
-		flow->vlan = skb_vlan_tag_get_id(skb);
+		headers->flow.has = NDM_FLOW_VLAN;
+		headers->flow.vlan = skb_vlan_tag_get_id(skb);
 	}
-	len = ndm_copy_bytes(skb, frame.payload, bytes, sizeof(bytes));
-	ndm_parse_headers(flow, ntohs(skb->protocol), bytes, len);
+	len = ndm_copy_bytes(skb, frame->payload, bytes, sizeof(bytes));
+	ndm_parse_headers(headers, ntohs(skb->protocol), bytes, len);
+	return true;
 }

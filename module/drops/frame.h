@@ -20,6 +20,7 @@ struct ndm_frame {
 bool ndm_has_ethernet(const struct sk_buff *skb);
 bool ndm_find_frame(const struct sk_buff *skb, struct ndm_frame *frame);
 u32 ndm_copy_bytes(const struct sk_buff *skb, int offset, void *to, u32 most);
-void ndm_flow_of(const struct sk_buff *skb, struct ndm_flow *flow);
+bool ndm_read_headers(const struct sk_buff *skb, struct ndm_frame *frame,
+		      struct ndm_headers *headers);
 
 #endif

@@ -14,11 +14,15 @@
 #define VLAN_TAG_LEN	4
 #define VLAN_ID_MASK	0x0fff
 #define IPV4_LEN	20
+#define IPV4_DONT	0x4000
+#define IPV4_MORE	0x2000
 #define IPV4_OFFSET	0x1fff
 #define IPV6_LEN	40
 #define IPV6_OFFSET	0xfff8
 #define EXTENSION_LEN	8
 #define ARP_LEN		8
+#define PORTS_LEN	4
+#define TCP_FLAGS_AT	13
 
 struct cursor {
 	const u8 *at;
@@ -50,28 +54,28 @@ static u16 be16_at(const u8 *at)
 	return at[0] << 8 | at[1];
 }
 
-static void parse_l4(struct ndm_flow *flow, struct cursor *cursor)
+static void parse_l4(struct ndm_headers *headers, struct cursor *cursor)
 {
-	const u8 *header = take(cursor, 4);
+	const u8 *header = take(cursor, PORTS_LEN);
+	struct ndm_flow *flow = &headers->flow;
 
-	if (!header)
+	if (!header || headers->fragment == NDM_FRAG_LATER)
 		return;
 
-	switch (flow->l4) {
-	case IPPROTO_TCP:
-	case IPPROTO_UDP:
-	case IPPROTO_UDPLITE:
-	case IPPROTO_SCTP:
+	if (flow->l4 == IPPROTO_TCP &&
+	    take(cursor, TCP_FLAGS_AT + 1 - PORTS_LEN)) {
+		headers->has_tcp_flags = true;
+		headers->tcp_flags = header[TCP_FLAGS_AT];
+	}
+
+	if (ndm_has_ports(flow->l4)) {
 		flow->has |= NDM_FLOW_PORTS;
 		flow->sport = be16_at(header);
 		flow->dport = be16_at(header + 2);
-		break;
-	case IPPROTO_ICMP:
-	case IPPROTO_ICMPV6:
+	} else if (flow->l4 == IPPROTO_ICMP || flow->l4 == IPPROTO_ICMPV6) {
 		flow->has |= NDM_FLOW_ICMP;
 		flow->sport = header[0];
 		flow->dport = header[1];
-		break;
 	}
 }
 
@@ -85,7 +89,16 @@ static void set_ends(struct ndm_flow *flow, u16 family, const u8 *src,
 	memcpy(flow->dst, dst, len);
 }
 
-static void parse_ipv4(struct ndm_flow *flow, struct cursor *cursor)
+static enum ndm_fragment ipv4_fragment(u16 bits)
+{
+	if (bits & IPV4_OFFSET)
+		return NDM_FRAG_LATER;
+	if (bits & IPV4_MORE)
+		return NDM_FRAG_FIRST;
+	return bits & IPV4_DONT ? NDM_FRAG_DONT : NDM_FRAG_NONE;
+}
+
+static void parse_ipv4(struct ndm_headers *headers, struct cursor *cursor)
 {
 	const u8 *ip = take(cursor, IPV4_LEN);
 	size_t len = ip ? (ip[0] & 0x0f) * 4 : 0;
@@ -94,11 +107,15 @@ static void parse_ipv4(struct ndm_flow *flow, struct cursor *cursor)
 		return;
 
 	end_after(cursor, be16_at(ip + 2), len);
-	set_ends(flow, NDM_FLOW_IPV4, ip + 12, ip + 16);
-	flow->l4 = ip[9];
-	/* Only the first fragment has the ports. */
-	if (!(be16_at(ip + 6) & IPV4_OFFSET))
-		parse_l4(flow, cursor);
+	set_ends(&headers->flow, NDM_FLOW_IPV4, ip + 12, ip + 16);
+	headers->flow.l4 = ip[9];
+	headers->is_ip = true;
+	headers->ip_len = be16_at(ip + 2);
+	headers->l4_offset = len;
+	headers->ttl = ip[8];
+	headers->tos = ip[1];
+	headers->fragment = ipv4_fragment(be16_at(ip + 6));
+	parse_l4(headers, cursor);
 }
 
 static bool is_extension(u8 next)
@@ -107,10 +124,10 @@ static bool is_extension(u8 next)
 	       next == IPPROTO_DSTOPTS || next == IPPROTO_FRAGMENT;
 }
 
-static void parse_ipv6(struct ndm_flow *flow, struct cursor *cursor)
+static void parse_ipv6(struct ndm_headers *headers, struct cursor *cursor)
 {
 	const u8 *ip = take(cursor, IPV6_LEN), *extension;
-	bool has_l4_header = true;
+	enum ndm_fragment fragment = NDM_FRAG_NONE;
 	int depth = 0;
 	u8 next;
 
@@ -118,21 +135,27 @@ static void parse_ipv6(struct ndm_flow *flow, struct cursor *cursor)
 		return;
 
 	end_after(cursor, be16_at(ip + 4), 0);
-	for (next = ip[6]; has_l4_header && is_extension(next);
+	for (next = ip[6]; fragment != NDM_FRAG_LATER && is_extension(next);
 	     next = extension[0]) {
 		extension = take(cursor, EXTENSION_LEN);
 		if (!extension || ++depth > NDM_MAX_EXTENSIONS)
 			return;
 		if (next == IPPROTO_FRAGMENT)
-			has_l4_header = !(be16_at(extension + 2) & IPV6_OFFSET);
+			fragment = be16_at(extension + 2) & IPV6_OFFSET ?
+				   NDM_FRAG_LATER : NDM_FRAG_FIRST;
 		else if (!take(cursor, extension[1] * EXTENSION_LEN))
 			return;
 	}
 
-	set_ends(flow, NDM_FLOW_IPV6, ip + 8, ip + 24);
-	flow->l4 = next;
-	if (has_l4_header)
-		parse_l4(flow, cursor);
+	set_ends(&headers->flow, NDM_FLOW_IPV6, ip + 8, ip + 24);
+	headers->flow.l4 = next;
+	headers->is_ip = true;
+	headers->ip_len = be16_at(ip + 4) ? be16_at(ip + 4) + IPV6_LEN : 0;
+	headers->l4_offset = cursor->at - ip;
+	headers->ttl = ip[7];
+	headers->tos = (be16_at(ip) >> 4) & 0xff;
+	headers->fragment = fragment;
+	parse_l4(headers, cursor);
 }
 
 static void parse_arp(struct ndm_flow *flow, struct cursor *cursor)
@@ -153,8 +176,8 @@ static void parse_arp(struct ndm_flow *flow, struct cursor *cursor)
 }
 
 /**
- * ndm_parse_headers() - read a flow
- * @flow: all zeros, but for a VLAN that the device already took off
+ * ndm_parse_headers() - read a packet's headers
+ * @headers: all zeros, but for a VLAN that the device already took off
  * @ethertype: what @data starts with
  * @data: the bytes after the link header
  * @len: their number
@@ -164,10 +187,11 @@ static void parse_arp(struct ndm_flow *flow, struct cursor *cursor)
  *
  * Context: any.
  */
-void ndm_parse_headers(struct ndm_flow *flow, u16 ethertype, const u8 *data,
-		       size_t len)
+void ndm_parse_headers(struct ndm_headers *headers, u16 ethertype,
+		       const u8 *data, size_t len)
 {
 	struct cursor cursor = { .at = data, .left = len };
+	struct ndm_flow *flow = &headers->flow;
 	int depth = 0;
 
 	while (ethertype == ETH_P_8021Q || ethertype == ETH_P_8021AD) {
@@ -178,13 +202,14 @@ void ndm_parse_headers(struct ndm_flow *flow, u16 ethertype, const u8 *data,
 		if (!(flow->has & NDM_FLOW_VLAN))
 			flow->vlan = be16_at(tag) & VLAN_ID_MASK;
 		flow->has |= NDM_FLOW_VLAN;
+		headers->tags_len += VLAN_TAG_LEN;
 		ethertype = be16_at(tag + 2);
 	}
 
 	if (ethertype == ETH_P_IP)
-		parse_ipv4(flow, &cursor);
+		parse_ipv4(headers, &cursor);
 	else if (ethertype == ETH_P_IPV6)
-		parse_ipv6(flow, &cursor);
+		parse_ipv6(headers, &cursor);
 	else if (ethertype == ETH_P_ARP)
 		parse_arp(flow, &cursor);
 }

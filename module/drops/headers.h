@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading a flow from a packet's bytes. */
+/* Reading a flow, and other fields that rules test, from a packet's bytes. */
 #ifndef NDM_DROPS_HEADERS_H
 #define NDM_DROPS_HEADERS_H
 
+#include <linux/in.h>
 #include <linux/types.h>
 
 /* How far into a packet, and past how many headers, we look for a flow. */
@@ -31,7 +32,46 @@ struct ndm_flow {
 	u16 vlan;	/* the outermost */
 };
 
-void ndm_parse_headers(struct ndm_flow *flow, u16 ethertype, const u8 *data,
-		       size_t len);
+enum ndm_fragment {
+	NDM_FRAG_NONE,
+	NDM_FRAG_DONT,		/* It is whole, and must stay so. */
+	NDM_FRAG_FIRST,
+	NDM_FRAG_LATER,
+};
+
+/**
+ * struct ndm_headers - what a packet's headers say; all that is unknown is 0
+ * @flow: its flow
+ * @tags_len: the bytes of VLAN tags before the network header
+ * @is_ip: it is IPv4 or IPv6, and all from @ip_len to @fragment is known
+ * @ip_len: the length that the IP header states, itself included; 0 for BIG TCP
+ * @l4_offset: the length of the IP header with its options or extensions
+ * @ttl: the time to live, or hop limit
+ * @tos: the type of service, or traffic class
+ * @fragment: an enum ndm_fragment
+ * @has_tcp_flags: @tcp_flags is known
+ * @tcp_flags: the byte that has FIN as its lowest bit
+ */
+struct ndm_headers {
+	struct ndm_flow flow;
+	u16 tags_len;
+	bool is_ip;
+	u32 ip_len;
+	u16 l4_offset;
+	u8 ttl;
+	u8 tos;
+	u8 fragment;
+	bool has_tcp_flags;
+	u8 tcp_flags;
+};
+
+static inline bool ndm_has_ports(u16 l4)
+{
+	return l4 == IPPROTO_TCP || l4 == IPPROTO_UDP ||
+	       l4 == IPPROTO_UDPLITE || l4 == IPPROTO_SCTP;
+}
+
+void ndm_parse_headers(struct ndm_headers *headers, u16 ethertype,
+		       const u8 *data, size_t len);
 
 #endif

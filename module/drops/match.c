@@ -33,11 +33,12 @@ void ndm_match_set(const struct ndm_filter *filter)
 bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_iface *iface)
 {
 	const struct ndm_filter *filter = rcu_dereference_sched(in_force);
-	struct ndm_flow flow;
+	struct ndm_headers headers;
+	struct ndm_frame frame;
 
 	if (!filter)
 		return true;
-	ndm_flow_of(skb, &flow);
-	return ndm_filter_allows(filter, &flow, iface ? iface->name : "",
+	ndm_read_headers(skb, &frame, &headers);
+	return ndm_filter_allows(filter, &headers.flow, iface ? iface->name : "",
 				 iface ? iface->netns : 0);
 }

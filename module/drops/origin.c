@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Finding where a drop happened when skb->dev does not say. By the time of a
- * free, the sockets and the route may be gone. So this is the only file that
- * reads them, and it does so by a copy that survives a fault. A value that it
- * reads is only looked up in the registry, and never followed.
+ * What the sockets and the route of a dropped packet say about it. By the time
+ * of a free, any of them may be gone. So this is the only file that reads them,
+ * and it does so only by a copy that survives a fault. What it has read is
+ * believed only after a check, such as that the registry knows it.
  */
+#include <linux/cgroup.h>
+#include <linux/cred.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 #include <net/dst.h>
@@ -20,6 +22,10 @@ static bool guarded_copy(void *to, const void *object, size_t offset,
 	       IS_ALIGNED((unsigned long)object, sizeof(void *)) &&
 	       !copy_from_kernel_nofault(to, object + offset, size);
 }
+
+/* Copy the @member of the @type at @object to the variable @to, of its size. */
+#define copy_member(to, object, type, member) \
+	guarded_copy(&(to), object, offsetof(type, member), sizeof(to))
 
 static const struct ndm_iface *iface_behind(const void *object, size_t offset)
 {
@@ -83,6 +89,121 @@ bool ndm_sock_in_time_wait(const struct sock *sk)
 {
 	u8 state;
 
-	return guarded_copy(&state, sk, offsetof(struct sock_common, skc_state),
-			    sizeof(state)) && state == TCP_TIME_WAIT;
+	return copy_member(state, sk, struct sock_common, skc_state) &&
+	       state == TCP_TIME_WAIT;
+}
+
+/*
+ * Get the ifindex of the route's device, or 0 if @skb has no route. Return
+ * false if it has one that names no device we know. Interrupts must be off.
+ */
+bool ndm_route_ifindex(const struct sk_buff *skb, u32 *ifindex)
+{
+	const struct ndm_iface *route = route_device(skb);
+
+	*ifindex = route ? route->ifindex : 0;
+	return route || !skb->_skb_refdst;
+}
+
+/* Without a destructor the skb holds no socket, and sk may be anything. */
+static const struct sock *held_socket(const struct sk_buff *skb)
+{
+	return skb->destructor ? skb->sk : NULL;
+}
+
+/* A request or time-wait socket ends after its struct sock_common. */
+static bool is_full_socket(const struct sock *sk)
+{
+	u8 state;
+
+	return namespace_of(sk) &&
+	       copy_member(state, sk, struct sock_common, skc_state) &&
+	       state != TCP_TIME_WAIT && state != TCP_NEW_SYN_RECV;
+}
+
+/* Return a pointer that must not be followed, or NULL. */
+static const void *cgroup_of(const struct sock *sk)
+{
+#ifdef CONFIG_SOCK_CGROUP_DATA
+	struct sock_cgroup_data data;
+
+	if (is_full_socket(sk) && copy_member(data, sk, struct sock, sk_cgrp_data))
+		return sock_cgroup_ptr(&data);
+#endif
+	return NULL;
+}
+
+static const void *directory_of(const void *cgroup)
+{
+	const void *directory = NULL;
+
+#ifdef CONFIG_CGROUPS
+	if (!copy_member(directory, cgroup, struct cgroup, kn))
+		return NULL;
+#endif
+	return directory;
+}
+
+/**
+ * ndm_socket_cgroup() - get the cgroup v2 id of a dropped packet's socket
+ * @skb: the dropped packet
+ * @rx_sk: the receiving socket or NULL; may be stale
+ * @id: the result
+ *
+ * The id counts only if the cgroup's directory points back at the cgroup, so
+ * that freed memory cannot pass a kernel address off as one.
+ *
+ * Context: interrupts off.
+ * Return: whether @id is known.
+ */
+bool ndm_socket_cgroup(const struct sk_buff *skb, const struct sock *rx_sk,
+		       u64 *id)
+{
+	const void *cgroup = cgroup_of(rx_sk ?: held_socket(skb));
+	const void *directory = directory_of(cgroup), *owner;
+
+	return copy_member(*id, directory, struct kernfs_node, id) &&
+	       copy_member(owner, directory, struct kernfs_node, priv) &&
+	       owner == cgroup;
+}
+
+/* A tunnel or a veth can take a packet to another namespace with its socket. */
+static bool was_sent_here(const struct sk_buff *skb, const struct sock *sk)
+{
+	const struct ndm_iface *device;
+
+	if (skb->skb_iif || !is_full_socket(sk))
+		return false;
+	device = ndm_iface_at(skb->dev) ?: route_device(skb);
+	return device && device->namespace == ndm_iface_id(namespace_of(sk));
+}
+
+/**
+ * ndm_sender_uid() - get the user who opened the socket that sent a packet
+ * @skb: the dropped packet
+ * @uid: the result, as the initial user namespace numbers it
+ *
+ * This is the user that firewall rules test, which sk_uid is not always. The
+ * skb holds its socket, but not the socket's file. A close clears sk_socket
+ * before it frees the file, so if that is unchanged after the copies, they were
+ * all of live objects.
+ *
+ * Context: interrupts off.
+ * Return: whether @uid is known.
+ */
+bool ndm_sender_uid(const struct sk_buff *skb, u32 *uid)
+{
+	const struct sock *sk = held_socket(skb);
+	const void *socket, *again, *file, *cred;
+
+	if (!was_sent_here(skb, sk) ||
+	    !copy_member(socket, sk, struct sock, sk_socket) ||
+	    !copy_member(file, socket, struct socket, file) ||
+	    !copy_member(cred, file, struct file, f_cred) ||
+	    !copy_member(*uid, cred, struct cred, fsuid))
+		return false;
+
+	/* Pairs with the locking in sock_orphan() and in the frees after it. */
+	smp_rmb();
+	return copy_member(again, sk, struct sock, sk_socket) && again == socket;
 }

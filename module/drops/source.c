@@ -35,7 +35,7 @@ static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb
 	if (!ndm_count_drop(skb, location, reason, rx_sk, &sample))
 		return;
 
-	ndm_sample_flow(skb, &sample);
+	ndm_sample_flow(skb, rx_sk, &sample);
 	ndm_sample_stack(&sample);
 	ndm_sample_packet(skb, &sample);
 	local_irq_save(flags);
@@ -86,6 +86,7 @@ static const struct ndm_file files[] = {
 	{ "drops", ndm_show_drops },
 	{ "totals", ndm_show_totals },
 	{ "flows", ndm_show_flows },
+	{ "flow_details", ndm_show_flow_details },
 	{ "stacks", ndm_show_stacks },
 	{ "packets", ndm_show_packets },
 	{}

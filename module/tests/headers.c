@@ -71,17 +71,17 @@ static const char *describe(char *text, const struct ndm_flow *flow)
 }
 
 /* The bytes end where their allocation does, so KASAN sees any overrun. */
-static struct ndm_flow parse(struct kunit *test, const struct example *example,
-			     size_t len)
+static struct ndm_headers parse(struct kunit *test, const struct example *example,
+				size_t len)
 {
 	u8 *bytes = kmalloc(len, GFP_KERNEL);
-	struct ndm_flow flow = {};
+	struct ndm_headers headers = {};
 
 	KUNIT_ASSERT_TRUE(test, bytes);
 	EXPECT_NUMBER(test, hex2bin(bytes, example->hex, len), 0);
-	ndm_parse_headers(&flow, example->ethertype, bytes, len);
+	ndm_parse_headers(&headers, example->ethertype, bytes, len);
 	kfree(bytes);
-	return flow;
+	return headers;
 }
 
 static void examples_give_their_flow(struct kunit *test)
@@ -90,7 +90,7 @@ static void examples_give_their_flow(struct kunit *test)
 	char text[TEXT_SIZE];
 
 	for (at = examples; at < examples + ARRAY_SIZE(examples); at++) {
-		struct ndm_flow flow = parse(test, at, strlen(at->hex) / 2);
+		struct ndm_flow flow = parse(test, at, strlen(at->hex) / 2).flow;
 
 		KUNIT_EXPECT_STREQ(test, describe(text, &flow), at->want);
 	}
@@ -104,7 +104,7 @@ static void a_cut_packet_says_less_but_nothing_else(struct kunit *test)
 
 	for (at = examples; at < examples + ARRAY_SIZE(examples); at++) {
 		for (len = 0; len < strlen(at->hex) / 2; len++) {
-			struct ndm_flow flow = parse(test, at, len);
+			struct ndm_flow flow = parse(test, at, len).flow;
 
 			KUNIT_EXPECT_TRUE_MSG(test,
 					      strstarts(at->want, describe(text, &flow)),
@@ -113,9 +113,43 @@ static void a_cut_packet_says_less_but_nothing_else(struct kunit *test)
 	}
 }
 
+#define TCP(flags)	PORTS "000000000000000050" flags
+
+/* Each wants the stated length, L4 offset, TTL, TOS, fragment and TCP flags. */
+static const struct example ip_examples[] = {
+	{ ETH_P_IP, V4("4000", "06") TCP("12"), "40 20 64 0 1 18" },
+	{ ETH_P_IP, V4("0000", "06") TCP(""), "40 20 64 0 0 -1" },
+	{ ETH_P_IP, V4("0000", "11") TCP("12"), "40 20 64 0 0 -1" },
+	{ ETH_P_IP, V4("6000", "06") TCP("c2"), "40 20 64 0 2 194" },
+	{ ETH_P_IP, V4("2001", "06") TCP("12"), "40 20 64 0 3 -1" },
+	{ ETH_P_IP, "46b800000000000007060000" V4_ENDS "01010101" TCP("04"),
+	  "0 24 7 184 0 4" },
+	{ ETH_P_IPV6, "6b8fffff00140609" V6_END("01") V6_END("02") TCP("02"),
+	  "60 40 9 184 0 2" },
+	{ ETH_P_IPV6, V6("00") OPTIONS("2c") "0600000100000001" TCP("10"),
+	  "296 56 64 0 2 16" },
+	{ ETH_P_IPV6, V6("2c") "060005c800000001" TCP("10"), "296 48 64 0 3 -1" },
+};
+
+static void examples_give_their_ip_fields(struct kunit *test)
+{
+	const struct example *at;
+	char text[TEXT_SIZE];
+
+	for (at = ip_examples; at < ip_examples + ARRAY_SIZE(ip_examples); at++) {
+		struct ndm_headers got = parse(test, at, strlen(at->hex) / 2);
+
+		sprintf(text, "%u %u %u %u %u %d", got.ip_len, got.l4_offset,
+			got.ttl, got.tos, got.fragment,
+			got.has_tcp_flags ? got.tcp_flags : -1);
+		KUNIT_EXPECT_STREQ(test, (const char *)text, at->want);
+	}
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(examples_give_their_flow),
 	KUNIT_CASE(a_cut_packet_says_less_but_nothing_else),
+	KUNIT_CASE(examples_give_their_ip_fields),
 	{}
 };
 

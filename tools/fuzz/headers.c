@@ -4,14 +4,14 @@
 #include "fuzz.h"
 
 /* From a copy of just that size, so that one byte too far is caught. */
-static struct ndm_flow parse(u16 ethertype, const u8 *packet, size_t len)
+static struct ndm_headers parse(u16 ethertype, const u8 *packet, size_t len)
 {
 	u8 *copy = memcpy(malloc(len), packet, len);
-	struct ndm_flow flow = {};
+	struct ndm_headers headers = {};
 
-	ndm_parse_headers(&flow, ethertype, copy, len);
+	ndm_parse_headers(&headers, ethertype, copy, len);
 	free(copy);
-	return flow;
+	return headers;
 }
 
 /* A flow is a hash key, so what is unknown must be 0. */
@@ -41,9 +41,38 @@ static void check_cut(const struct ndm_flow *whole, const struct ndm_flow *cut)
 		assert(cut->sport == whole->sport && cut->dport == whole->dport);
 }
 
+/* Each of the IP fields is found where the offsets say that it is. */
+static void check_ip(const struct ndm_headers *headers, const u8 *data, size_t size)
+{
+	size_t l4 = headers->tags_len + headers->l4_offset;
+	const struct ndm_flow *flow = &headers->flow;
+	const u8 *ip = data + headers->tags_len;
+
+	assert(l4 <= size);
+	assert(headers->is_ip == (flow->has & NDM_FLOW_KNOWN && flow->l4 != NDM_L4_ARP));
+	if (headers->is_ip)
+		assert(headers->ttl == ip[flow->has & NDM_FLOW_IPV4 ? 8 : 7]);
+	if (flow->has & NDM_FLOW_PORTS)
+		assert(headers->fragment != NDM_FRAG_LATER &&
+		       flow->sport == (data[l4] << 8 | data[l4 + 1]));
+	if (headers->has_tcp_flags)
+		assert(flow->l4 == IPPROTO_TCP && flow->has & NDM_FLOW_PORTS &&
+		       headers->tcp_flags == data[l4 + 13]);
+}
+
+static void check_cut_ip(const struct ndm_headers *whole, const struct ndm_headers *cut)
+{
+	if (cut->is_ip)
+		assert(cut->ip_len == whole->ip_len && cut->tos == whole->tos &&
+		       cut->l4_offset == whole->l4_offset &&
+		       cut->fragment == whole->fragment);
+	assert(whole->has_tcp_flags || !cut->has_tcp_flags);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct ndm_flow flow, cut;
+	struct ndm_headers whole, cut;
+	struct ndm_flow flow;
 	size_t address_len = 0;
 	u16 ethertype;
 
@@ -53,7 +82,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	data += 2;
 	size -= 2;
 
-	flow = parse(ethertype, data, size);
+	whole = parse(ethertype, data, size);
+	check_ip(&whole, data, size);
+	flow = whole.flow;
 	if (flow.has & NDM_FLOW_KNOWN) {
 		address_len = flow.has & NDM_FLOW_IPV4 ? 4 : 16;
 		assert(memmem(data, size, flow.src, address_len));
@@ -62,7 +93,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	check_unknown_is_zero(&flow, address_len);
 	for (size_t len = 0; len < size && len < NDM_HEADER_BYTES; len++) {
 		cut = parse(ethertype, data, len);
-		check_cut(&flow, &cut);
+		check_ip(&cut, data, len);
+		check_cut(&flow, &cut.flow);
+		check_cut_ip(&whole, &cut);
 	}
 	return 0;
 }
