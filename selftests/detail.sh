@@ -118,6 +118,21 @@ case_trickle_beside_a_flood() {
 	want_near "and estimated" "$(sum flows ESTIMATE SPORT=4030)" "$(<"$TMP/sent")" 50
 }
 
+# Both rules count in one row, whose sampler the flood keeps busy.
+case_trickle_beside_a_flood_at_another_rule() {
+	reset_module || return
+	firewall b inet "chain input { type filter hook input priority 0
+		udp dport 7001 drop
+		udp dport 7002 drop; }" || return
+	background "$TRAFFIC" udp 10.0.1.2 7001 ns=a cpu=0 count=0 >/dev/null
+	await reached 5000 drops COUNT DEV=b1
+	traffic udp 10.0.1.2 7002 ns=a cpu=0 count=5 gap_us=20000 sport=4032
+	traffic udp 10.0.1.2 7001 ns=a cpu=0 count=5 gap_us=20000 sport=4033 from=10.0.1.7
+	stop "$DAEMON"
+	want_flow "to another port" "ESTIMATE SAMPLES" "5 5" DEV=b1 SPORT=4032
+	want_flow "from another source" "ESTIMATE SAMPLES" "5 5" DEV=b1 SPORT=4033
+}
+
 case_stacks() {
 	local stack
 

@@ -4,6 +4,7 @@
 #include "drops/count.h"
 #include "drops/origin.h"
 #include "drops/protocols.h"
+#include "drops/rare.h"
 #include "drops/reasons.h"
 #include "drops/rows.h"
 #include "drops/shortcut.h"
@@ -97,6 +98,7 @@ static bool is_flood(struct cpu_sampling *cpu, const struct ndm_drop_key *key,
 	if (weight > 1) {
 		cpu->flooded = *key;
 		cpu->flooded_until = jiffies + FLOOD_MEMORY;
+		ndm_rare_watch();
 		return true;
 	}
 	return time_in_range(jiffies, cpu->flooded_until - FLOOD_MEMORY,
@@ -106,16 +108,17 @@ static bool is_flood(struct cpu_sampling *cpu, const struct ndm_drop_key *key,
 
 static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
 {
-	u64 weight = ndm_sampler_pick(&row->sampler);
+	u64 weight = sample->rare ? 1 : ndm_sampler_pick(&row->sampler);
 
 	if (!weight)
 		return false;
 
 	sample->key = row->key;
 	/* A sender can spread one flood over any number of ethertypes. */
-	sample->busy = is_busy(row) || !ndm_proto_name(row->key.proto);
+	sample->busy = !sample->rare &&
+		       (is_busy(row) || !ndm_proto_name(row->key.proto));
 	sample->flood = false;
-	if (!READ_ONCE(ndm_sample)) {
+	if (!sample->rare && !READ_ONCE(ndm_sample)) {
 		struct cpu_sampling *cpu = this_cpu_ptr(sampling);
 
 		weight *= ndm_sampler_pick(sample->busy ? &cpu->busy : &cpu->quiet);
@@ -131,7 +134,7 @@ static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
  * @location: the caller of kfree_skb
  * @reason: the kernel's reason
  * @rx_sk: the receiving socket or NULL; may be stale
- * @sample: describes the drop, if it is picked
+ * @sample: says whether the drop is rare, and then describes it if it is picked
  *
  * Context: any but NMI.
  * Return: whether it was picked.

@@ -14,6 +14,7 @@
  * @iface: the id of its interface, even if a full table left that out of @key
  * @weight: the number of drops that it stands for
  * @flood: its row is being flooded, or was a moment ago
+ * @rare: set by the caller, from ndm_is_rare(); such a drop is always picked
  * @busy: its row gets more than an occasional drop
  */
 struct ndm_drop_sample {
@@ -21,6 +22,7 @@ struct ndm_drop_sample {
 	u32 iface;
 	u32 weight;
 	bool flood;
+	bool rare;
 	bool busy;
 };
 

@@ -20,6 +20,8 @@ struct reason {
 	u16 symbol;
 };
 
+u32 ndm_firewall_reason __read_mostly = NDM_REASON_VAGUE;
+
 static struct ndm_table reasons = NDM_TABLE(struct reason);
 
 /*
@@ -54,6 +56,8 @@ static void learn(u32 reason, const char *name)
 
 	if (ndm_table_find(&reasons, &key))
 		return;
+	if (!strcmp(name, "NETFILTER_DROP"))
+		ndm_firewall_reason = reason;
 	if (pkt_flags)
 		WRITE_ONCE(*pkt_flags, ndm_class_flags(name));
 	symbol = ndm_symbol_intern(name, "-");

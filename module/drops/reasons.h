@@ -11,6 +11,8 @@
 #define NDM_REASON_MANY U32_MAX
 
 extern struct ndm_component ndm_reasons_component;
+/* The reason that netfilter gives, or NDM_REASON_VAGUE if it gives none. */
+extern u32 ndm_firewall_reason;
 
 u32 ndm_reason_flags(u32 reason);
 

@@ -5,16 +5,22 @@
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/params.h"
+#include "drops/rare.h"
 #include "drops/reasons.h"
 #include "drops/rows.h"
 #include "drops/shortcut.h"
 #include "latency/hooks.h"
 #include "memory/hooks.h"
 
+/* Return whether there is more to do for a drop than its shortcut does. */
+static __always_inline bool needs_a_look(bool followed, u32 reason)
+{
+	return followed || reason == ndm_firewall_reason;
+}
+
 /*
- * Handle a drop that no shortcut has counted, or that the latency source may be
- * following. The parameters are in the same order as the probe's, so the probe
- * has no register to move.
+ * Handle a drop that no shortcut has counted. The parameters are in the same
+ * order as the probe's, so the probe has no register to move.
  */
 static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb,
 					      unsigned long location, u32 reason,
@@ -23,15 +29,14 @@ static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb
 	struct ndm_drop_sample sample;
 	unsigned long flags;
 
-	/*
-	 * While any segmented packet is followed, every drop comes here. So the
-	 * drops of a flood must still get their shortcut.
-	 */
-	if (followed) {
+	if (followed)
 		ndm_latency_dropped(skb, location);
-		if (ndm_shortcut_count(skb, location, reason))
-			return;
-	}
+	sample.rare = reason == ndm_firewall_reason && ndm_is_rare(skb);
+
+	/* These have not tried their shortcut yet, and may be a whole flood. */
+	if (needs_a_look(followed, reason) && !sample.rare &&
+	    ndm_shortcut_count(skb, location, reason))
+		return;
 	if (!ndm_count_drop(skb, location, reason, rx_sk, &sample))
 		return;
 
@@ -49,7 +54,7 @@ static void probe_kfree_skb(void *data, struct sk_buff *skb,
 	bool followed = ndm_latency_may_follow(skb);
 
 	check_trace_callback_type_kfree_skb(probe_kfree_skb);
-	if (followed ||
+	if (needs_a_look(followed, NDM_KFREE_REASON) ||
 	    !ndm_shortcut_count(skb, (unsigned long)location, NDM_KFREE_REASON))
 		packet_dropped(followed, skb, (unsigned long)location,
 			       NDM_KFREE_REASON, NDM_KFREE_RX_SK);
@@ -76,6 +81,7 @@ static struct ndm_component *const components[] = {
 	&ndm_rows_component,
 	&ndm_drop_count_component,
 	&ndm_shortcut_component,
+	&ndm_rare_component,
 	&ndm_flows_component,
 	&ndm_stacks_component,
 	&ndm_packets_component,
