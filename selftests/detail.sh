@@ -133,6 +133,19 @@ case_trickle_beside_a_flood_at_another_rule() {
 	want_flow "from another source" "ESTIMATE SAMPLES" "5 5" DEV=b1 SPORT=4033
 }
 
+# Each ethertype has a row of three drops, but a sample weighs five.
+case_no_flow_exceeds_its_row() {
+	local i
+
+	set_params sample=5 && reset_module || return
+	for ((i = 0; i < 3; i++)); do
+		traffic frame a1 "$(ether 1) a000" ns=a count=40 vary=12
+	done
+	want_min "some were sampled" "$(rows flows DEV=b1)" 1
+	want "no estimate passes the three drops of a row" "$(largest flows ESTIMATE DEV=b1)" 1 3
+	want "nor that of a stack" "$(largest stacks ESTIMATE 'CLASS!=noise')" 1 3
+}
+
 case_stacks() {
 	local stack
 

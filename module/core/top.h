@@ -34,11 +34,15 @@ struct ndm_weights {
  * struct ndm_top_row - the start of each row of the merged table
  * @weights: the item's samples
  * @rank: its position within its group; only used while making room
+ * @whole: the exact count of its group; the source sets it to show the row
  * @group: its group. The row's key starts here, and goes on with the item.
  */
 struct ndm_top_row {
 	struct ndm_weights weights;
-	u64 rank;
+	union {
+		u64 rank;
+		u64 whole;
+	};
 	u64 group;
 };
 
