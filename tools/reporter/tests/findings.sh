@@ -137,3 +137,34 @@ node '1 10 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x1' '[flows]' \
 	'1 64 1 udp 198.51.100.7 9 10.2.0.2 53' '1 64 1 udp 198.51.100.8 9 10.2.0.2 53'
 want "flows never add up to more than their finding" \
 	"$(json '.findings[] | [.count, .flows[].estimate]' why -i node)" '[10,5,5]'
+
+# random_rows SEED: drop rows, and flows that account for more or less of each.
+random_rows() {
+	awk -v seed="$1" '
+		function pick(list, words) { return words[1 + int(rand() * split(list, words, ","))] }
+		BEGIN {
+			srand(seed)
+			hosts = "10.1.0.2,10.2.0.2,10.3.0.2,192.0.2.1,198.51.100.7,224.0.0.1"
+			for (id = 1; id <= 40; id++) {
+				count = 1 + int(rand() ^ 4 * 5000)
+				print id, count, int(rand() ^ 6 * 2000000),
+				      pick("loss SOCKET_RCVBUFF,loss NEIGH_FAILED,loss QDISC_DROP," \
+					   "loss FRAG_REASM_TIMEOUT,policy TC_INGRESS,stray NO_SOCKET"),
+				      pick("1 2 eth0,1 12 vweb,1 13 vdb,2 22 net0,3 23 net0"), "ipv4 f+" id
+				for (n = int(rand() * 4); n; n--)
+					flows = flows "\n" id " " 1 + int(rand() * count) " 1 " \
+						pick("tcp,udp,arp") " " pick(hosts) " " n " " \
+						pick(hosts) " " pick("53,443")
+			}
+			print "[flows]" flows
+		}'
+}
+
+for seed in 1 2 3 4 5; do
+	node "$(random_rows $seed)"
+	want "every drop is in just one finding (seed $seed)" \
+		"$(json '[.findings[] | recurse(.effects[])] |
+			[(map(.count) | add), all(.count >= ([0, .flows[].estimate] | add))]' \
+			why --all -i node)" \
+		"[$(awk '/ ipv4 f\+/ { sum += $2 } END { print sum }' node),true]"
+done
