@@ -54,6 +54,8 @@ node() {
 		/^\[drops/a ID COUNT AGE_MS CLASS REASON NETNS IFINDEX DEV PROTO LOCATION
 		/^\[flows/a ID ESTIMATE SAMPLES L4PROTO SRC SPORT DST DPORT
 		/^\[flow_details/a ID L4PROTO SRC SPORT DST DPORT OIF TCP_ALL ORIG_SRC ORIG_DST
+		/^\[sockets/a NETNS PROTO COOKIE INODE STATE ADDR PORT DROPS QUEUED LIMIT
+		/^\[counters/a NETNS IFINDEX KEY VALUE
 		/^\[unread/a NETNS WHAT ERROR
 		/^\[stalled/a NETNS L4PROTO SRC SPORT DST DPORT STATE RETRIES OPENED CONNECTIONS' >>node
 	echo "[end of $(grep -c '^\[' node) sections]" >>node
@@ -93,6 +95,12 @@ node '1 1000 5 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x1' '[flows]' \
 	'1 100 1 udp 198.51.100.7 9 10.2.0.2 53'
 says "drops without a flow may be the victim's" "$(text --netns web)" \
 	'^Nothing found' 'No flow was sampled for 900 other drops'
+node '[sockets]' '3 tcp 1 71 listen 0.0.0.0 5432 9 129 128' \
+	'[counters]' '3 - TcpExtListenOverflows 9'
+want "a wildcard listener has its namespace's addresses" "$(counts --addr 10.2.0.2)" '[9]'
+says "and any client may be its victim" "$(text --addr 10.1.0.2)" \
+	'^Nothing found' 'left out 1 finding'
+says "but not on another port" "$(text --addr 10.1.0.2 --port 80)" '^Healthy'
 node '[unread]' '2 qdiscs Permission\x20denied'
 says "what could not be read is named" "$(text)" '^Nothing found' 'qdiscs in namespace web'
 

@@ -80,10 +80,11 @@ struct finding {
  * @count: how many there are
  * @nr_major: how many are not minor
  * @nr_unsampled: drops that the filter left out only because no flow names them
+ * @nr_flowless: findings, such as a NIC's overruns, that it left out for that reason
  */
 struct findings {
 	struct finding **all;
-	size_t count, nr_major;
+	size_t count, nr_major, nr_flowless;
 	uint64_t nr_unsampled;
 };
 

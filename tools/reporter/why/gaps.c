@@ -74,5 +74,8 @@ struct table *describe_gaps(const struct evidence *evidence,
 		add_gap(gaps, strf("Flows and stacks were kept only for \"%s\".",
 				   text_spaced(match)));
 	add_scope_gaps(gaps, evidence, findings->nr_unsampled);
+	if (findings->nr_flowless)
+		add_gap(gaps, strf("The filter left out %zu finding%s whose traffic is unknown.",
+				   findings->nr_flowless, plural(findings->nr_flowless)));
 	return gaps;
 }

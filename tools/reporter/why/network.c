@@ -5,6 +5,9 @@
 #include "why/network.h"
 #include "why/topic.h"
 
+/* Some networks give every pod the same address. Only so many are compared. */
+#define MAX_OWNERS	64
+
 static const struct index links = { "links", "NETNS" };
 static const struct index owners = { "addresses", "ADDR" };
 static const struct index local_addresses = { "addresses", "NETNS ADDR" };
@@ -128,6 +131,15 @@ static enum closeness closeness_of(const struct suspect *suspect,
 	return is_or_is_below(near, out) ? ON_ROUTE : ADJACENT;
 }
 
+/* The namespace at the other end of the veth @in, if it has the address. */
+static const char *sender_behind(const struct suspect *suspect, const char *address,
+				 const char *in)
+{
+	const char *netns = cell(veth_peer(suspect, link_at(suspect, in)), "NETNS");
+
+	return look_up(suspect, &local_addresses, "%s %s", netns, address) ? netns : "-";
+}
+
 /* Returns "-" if there is none, or if two are equally close. */
 static const char *closest_owner(const struct suspect *suspect,
 				 const char *address, const char *in)
@@ -135,9 +147,12 @@ static const char *closest_owner(const struct suspect *suspect,
 	const char *out = cell(first_row(look_up(suspect, &routes, "%s %s",
 						 suspect->netns, address)), "OIF");
 	enum closeness best = UNRELATED, closeness;
+	unsigned int left = MAX_OWNERS;
 	const char *found = "-";
 
 	for_each_in_list(item, look_up(suspect, &owners, "%s", address)) {
+		if (!left--)
+			return sender_behind(suspect, address, in);
 		closeness = closeness_of(suspect, item->row, in, out);
 		if (closeness > best)
 			found = cell(item->row, "NETNS");

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "why/findings.h"
+#include "why/scope.h"
 
 /* Long enough for the gaps between a failing connection's retransmissions. */
 #define ONGOING_MS	(30 * 1000)
@@ -61,6 +62,14 @@ static int compare(const void *left, const void *right)
 	return a->serial < b->serial ? -1 : 1;
 }
 
+/* Counters and waits name no traffic, so a filter cannot rule them out. */
+static bool may_be_relevant(const struct finding *finding)
+{
+	return !finding->root && !finding->in_scope && !finding->sightings &&
+	       !finding->flows && rank_of(finding) < RANK_UNDATED &&
+	       may_be_in_scope(&finding->suspect);
+}
+
 void rank_findings(struct findings *findings)
 {
 	size_t kept = 0;
@@ -71,6 +80,7 @@ void rank_findings(struct findings *findings)
 	for (size_t i = 0; i < findings->count; i++) {
 		struct finding *finding = findings->all[i];
 
+		findings->nr_flowless += may_be_relevant(finding);
 		if (finding->root || !finding->in_scope)
 			continue;
 		finding->serial = i;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "match.h"
 #include "model/filter.h"
 #include "model/netns.h"
 #include "why/network.h"
@@ -6,6 +7,7 @@
 #include "why/topic.h"
 
 static const struct index addresses = { "addresses", "NETNS ADDR" };
+static const struct index all_addresses = { "addresses", "NETNS" };
 static const struct index links_by_name = { "links", "DEV KIND" };
 
 static const struct filter *filter_of(const struct suspect *suspect)
@@ -84,13 +86,33 @@ static bool passes_victims_device(const struct suspect *suspect)
 	return false;
 }
 
+/* A socket on the wildcard address has every address of its namespace. */
+static bool listens_for(const struct suspect *suspect, const struct traffic *traffic)
+{
+	if (!matches("0.0.0.0|::", cell(suspect->row, "ADDR")) ||
+	    !traffic_has_port(traffic, suspect->row))
+		return false;
+	for_each_in_list(item, look_up(suspect, &all_addresses, "%s", suspect->netns))
+		if (traffic_has_address(traffic, item->row))
+			return true;
+	return false;
+}
+
+static bool is_chosen_traffic(const struct suspect *suspect)
+{
+	const struct filter *filter = filter_of(suspect);
+
+	return !filter_has_traffic(filter) ||
+	       filter_matches_traffic(filter, suspect->evidence->snapshot,
+				      suspect->flow ?: suspect->row) ||
+	       listens_for(suspect, &filter->traffic);
+}
+
 bool is_in_scope(const struct suspect *suspect)
 {
 	const struct filter *filter = filter_of(suspect);
 
-	if (filter_has_traffic(filter) &&
-	    !filter_matches_traffic(filter, suspect->evidence->snapshot,
-				    suspect->flow ?: suspect->row))
+	if (!is_chosen_traffic(suspect))
 		return false;
 	return filter_matches_place(filter, suspect->row) ||
 	       is_in_victims_pod(suspect) || is_at_victims_link(suspect) ||
@@ -112,11 +134,17 @@ bool may_be_in_scope(const struct suspect *suspect)
 	const struct filter *filter = filter_of(suspect);
 	const char *proto = cell(suspect->row, "PROTO");
 
-	if (is_known(proto) && !has_word("ipv4 ipv6 arp", proto))
+	if (suspect_is(suspect, "drops") && is_known(proto) &&
+	    !has_word("ipv4 ipv6 arp", proto))
+		return false;
+	if (suspect_is(suspect, "sockets") && !traffic_has_port(&filter->traffic, suspect->row))
 		return false;
 	if (filter_matches_place(filter, suspect->row) ||
 	    !is_known(cell(suspect->row, "NETNS")))
 		return true;
+	/* Elsewhere, only what passes a device can be the victim's. */
+	if (!suspect_is(suspect, "drops") && !is_known(cell(suspect->row, "DEV")))
+		return false;
 	return scope_has_addresses(suspect->evidence) &&
 	       (!filter->netns || may_reach(suspect, filter->netns));
 }

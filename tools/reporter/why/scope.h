@@ -10,7 +10,7 @@
 #include "why/suspect.h"
 
 bool is_in_scope(const struct suspect *suspect);
-/* Whether drops of the suspect's row whose flow is unknown could be in scope. */
+/* Whether a suspect that has no flow, and so is not in scope, could belong there. */
 bool may_be_in_scope(const struct suspect *suspect);
 /* Whether the filter's place has addresses that traffic elsewhere can bear. */
 bool scope_has_addresses(const struct evidence *evidence);
