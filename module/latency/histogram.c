@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A histogram that lacked some of its buckets would give wrong percentiles. So
- * when the rows run out, whole devices fold into the summary, those with the
+ * when the rows run out, whole devices fold into wildcard rows, those with the
  * fewest samples first, and stay there until the next reset.
  */
 #include "core/counter.h"
@@ -59,8 +59,9 @@ static __always_inline void add_sample(struct ndm_bucket_row *row, u64 ns,
 }
 
 /*
- * A full buffer takes none of a device's samples. If it went on counting in the
- * buckets that it has, only the rare ones would be lost, and those are the tail.
+ * Once a CPU's table is full, all samples go to wildcard rows. If it went on
+ * counting in the buckets that it already has, a device would lose only its rare
+ * buckets. Those are the tail, so its percentiles would be too low.
  */
 static __always_inline bool takes_devices(void)
 {
@@ -87,11 +88,11 @@ static noinline void add_to_new_row(union ndm_bucket_key key, u64 ns, u32 weight
 
 /**
  * ndm_record_latency() - count one wait
- * @stage: what waited
- * @iface: the device
+ * @stage: the kind of wait
+ * @iface: the registry's id of the device
  * @from_ns: the start
  * @to_ns: the end
- * @weight: the waits that it stands for, fixed at its start; not 0
+ * @weight: the number of waits that it stands for, as fixed at its start; not 0
  *
  * Context: interrupts off.
  */
@@ -144,7 +145,10 @@ static bool is_deleted(const void *data)
 	       ndm_iface_retired_ns(device->key);
 }
 
-/* Deleted devices make way. A sweep is slow, and may well find none. */
+/*
+ * When there is no room for a new device, deleted ones are removed. That search
+ * is slow and may find none, so it is not repeated at once.
+ */
 static struct device_row *device_for(u64 iface)
 {
 	struct device_row *device = ndm_table_get(&devices, &iface);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Latency samples, as sparse rows of stage, device and bucket. */
+/*
+ * The latency histograms. Most buckets of most devices are empty, so there is one
+ * row for each stage, device and bucket that has had a sample.
+ */
 #ifndef NDM_LATENCY_HISTOGRAM_H
 #define NDM_LATENCY_HISTOGRAM_H
 
@@ -40,13 +43,13 @@ struct ndm_bucket_row {
 
 extern struct ndm_component ndm_histogram_component;
 extern unsigned int ndm_latency_entries;
-/* Under the collector's lock. */
+/* The collector's lock guards this. */
 extern struct ndm_iface_table ndm_histograms;
 
 void ndm_record_latency(enum ndm_stage stage, u32 iface, u64 from_ns, u64 to_ns,
 			u32 weight);
 
-/* The fast clock can step back a little. */
+/* ktime_get_mono_fast_ns() can step back a little, which counts as no time. */
 static inline u64 ndm_elapsed(u64 from_ns, u64 to_ns)
 {
 	return likely(to_ns >= from_ns) ? to_ns - from_ns : 0;
@@ -65,7 +68,7 @@ static inline void ndm_bucket_add(struct ndm_bucket_row *to,
 /**
  * ndm_percentile() - estimate a percentile of one stage and device
  * @row: the lowest of its buckets, which follow in order
- * @total: their estimates' sum, not 0
+ * @total: the sum of their estimates, which must not be 0
  * @percent: from 1 to 100
  *
  * Return: nanoseconds.

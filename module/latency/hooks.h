@@ -12,7 +12,7 @@
 
 DECLARE_STATIC_KEY_FALSE(ndm_latency_on);
 
-/* Return false if the drop of @skb is surely of no interest. Any context. */
+/* Return false if @skb is surely not followed. Any context may call this. */
 static __always_inline bool ndm_latency_may_follow(const struct sk_buff *skb)
 {
 	return static_branch_unlikely(&ndm_latency_on) &&

@@ -85,7 +85,7 @@ void ndm_count_device_poll(const struct net_device *dev, int work, int budget)
 	local_irq_restore(flags);
 }
 
-/* These counters only ever grow, and may wrap, so take what is new. */
+/* The backlog's counters are never cleared and may wrap, so merge their growth. */
 static void collect_backlog(void)
 {
 	static struct ndm_backlog_polls before;

@@ -9,7 +9,10 @@
 
 extern struct ndm_component ndm_napi_component;
 
-/* The backlog is polled for each packet of a veth, so it gets no hash. */
+/*
+ * The backlog is polled for each packet that crosses a veth, so its polls are
+ * counted in plain per-CPU counters, which cost less than a hash table.
+ */
 struct ndm_backlog_polls {
 	unsigned long polls;
 	unsigned long work;
@@ -37,7 +40,7 @@ static __always_inline void ndm_count_poll(const struct net_device *dev,
 	}
 	this_cpu_inc(ndm_backlog_polls.polls);
 	this_cpu_add(ndm_backlog_polls.work, work);
-	/* netpoll polls only devices. */
+	/* The budget is never 0 here, since netpoll polls only devices. */
 	if (unlikely(work >= budget))
 		this_cpu_inc(ndm_backlog_polls.exhausted);
 }

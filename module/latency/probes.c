@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The latency probes. Each is a test that most packets pass without a call or a
- * saved register, and then a function for the others.
+ * The latency probes. Each begins with an inline test that rules out most
+ * packets without a call or a saved register. Only the others go on to
+ * packet.c or softirq.c.
  */
 #include <linux/interrupt.h>
 #include <trace/events/irq.h>
@@ -10,6 +11,7 @@
 
 #include "compat/skb_events.h"
 #include "compat/udp_read.h"
+#include "latency/completion.h"
 #include "latency/hooks.h"
 #include "latency/napi.h"
 #include "latency/probes.h"
@@ -20,14 +22,14 @@ DEFINE_STATIC_KEY_FALSE(ndm_latency_on);
 static void probe_consume_skb(void *data, NDM_CONSUME_SKB_PARAMS)
 {
 	check_trace_callback_type_consume_skb(probe_consume_skb);
-	if (ndm_tracker_may_hold(skb))
+	if (ndm_tracker_may_have(skb))
 		ndm_packet_freed(skb, NDM_EV_CONSUME, NDM_CONSUME_LOCATION);
 }
 
-/* For the kprobe, where the kernel needs one. */
+/* The kprobe calls this, on kernels where a UDP read fires no tracepoint. */
 static void probe_udp_read(const struct sk_buff *skb)
 {
-	if (ndm_tracker_may_hold(skb))
+	if (ndm_tracker_may_have(skb))
 		ndm_packet_read(skb);
 }
 
@@ -35,53 +37,53 @@ static void probe_skb_copy_datagram_iovec(void *data, const struct sk_buff *skb,
 					  int len)
 {
 	check_trace_callback_type_skb_copy_datagram_iovec(probe_skb_copy_datagram_iovec);
-	/* A datagram that was peeked at waits on, until it is consumed. */
-	if (ndm_tracker_may_hold(skb) && !skb->peeked)
+	/* A datagram that was only peeked at goes on waiting until it is consumed. */
+	if (ndm_tracker_may_have(skb) && !skb->peeked)
 		ndm_packet_read(skb);
 }
 
 static void probe_netif_rx(void *data, struct sk_buff *skb)
 {
 	check_trace_callback_type_netif_rx(probe_netif_rx);
-	if (!ndm_backlog_passes(skb))
+	if (!ndm_can_skip_backlog(skb))
 		ndm_packet_backlogged(skb);
 }
 
 static noinline void packet_received(const struct sk_buff *skb)
 {
-	struct ndm_pick pick;
+	struct ndm_packet_sample sample;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	pick = ndm_packet_received(skb);
-	if (pick.weight)
-		ndm_sample_buffers(NDM_MEMORY_RX, skb, pick.iface, pick.weight);
+	sample = ndm_packet_received(skb);
+	if (sample.weight)
+		ndm_sample_buffers(NDM_MEMORY_RX, skb, sample.iface, sample.weight);
 	local_irq_restore(flags);
 }
 
 static void probe_netif_receive_skb(void *data, struct sk_buff *skb)
 {
 	check_trace_callback_type_netif_receive_skb(probe_netif_receive_skb);
-	if (!ndm_receive_passes(skb))
+	if (!ndm_can_skip_receive(skb))
 		packet_received(skb);
 }
 
 static noinline void packet_queued(const struct sk_buff *skb)
 {
-	struct ndm_pick pick;
+	struct ndm_packet_sample sample;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	pick = ndm_packet_queued(skb);
-	if (pick.weight)
-		ndm_sample_buffers(NDM_MEMORY_TX, skb, pick.iface, pick.weight);
+	sample = ndm_packet_queued(skb);
+	if (sample.weight)
+		ndm_sample_buffers(NDM_MEMORY_TX, skb, sample.iface, sample.weight);
 	local_irq_restore(flags);
 }
 
 static void probe_net_dev_queue(void *data, struct sk_buff *skb)
 {
 	check_trace_callback_type_net_dev_queue(probe_net_dev_queue);
-	if (!ndm_queue_passes(skb))
+	if (!ndm_can_skip_queue(skb))
 		packet_queued(skb);
 }
 
@@ -90,15 +92,15 @@ static void probe_net_dev_start_xmit(void *data, const struct sk_buff *skb,
 {
 	check_trace_callback_type_net_dev_start_xmit(probe_net_dev_start_xmit);
 	if (ndm_may_be_followed(skb))
-		ndm_packet_started(skb, dev);
+		ndm_packet_xmit_started(skb, dev);
 }
 
 static void probe_net_dev_xmit(void *data, struct sk_buff *skb, int rc,
 			       struct net_device *dev, unsigned int len)
 {
 	check_trace_callback_type_net_dev_xmit(probe_net_dev_xmit);
-	if (ndm_may_await_return(skb))
-		ndm_packet_returned(skb, dev, rc);
+	if (ndm_may_be_in_driver(skb))
+		ndm_packet_xmit_returned(skb, dev, rc);
 }
 
 static void probe_irq_handler_entry(void *data, int irq,
@@ -132,16 +134,16 @@ static void probe_softirq_entry(void *data, unsigned int vector)
 static void probe_softirq_exit(void *data, unsigned int vector)
 {
 	check_trace_callback_type_softirq_exit(probe_softirq_exit);
-	if (ndm_round_is_sampled() && vector == NET_RX_SOFTIRQ)
-		ndm_round_end();
+	if (ndm_run_is_sampled() && vector == NET_RX_SOFTIRQ)
+		ndm_run_end();
 }
 
 static void probe_napi_poll(void *data, struct napi_struct *napi, int work,
 			    int budget)
 {
 	check_trace_callback_type_napi_poll(probe_napi_poll);
-	if (ndm_round_is_sampled())
-		ndm_round_polled(napi->dev, work, budget);
+	if (ndm_run_is_sampled())
+		ndm_run_polled(napi->dev, work, budget);
 	else
 		ndm_count_poll(napi->dev, work, budget);
 }
@@ -174,12 +176,13 @@ static void stop_latency(void)
 	if (udp_read->attached)
 		ndm_udp_read_detach();
 	WRITE_ONCE(udp_read->attached, false);
-	/* Before the detaching, which also waits for the drops source's probe. */
+	/* This comes first, since detaching also waits for the kfree_skb probe. */
 	static_branch_disable(&ndm_latency_on);
 	ndm_probes_detach(ndm_latency_probes);
 
-	/* Packets that a probe was holding have escaped the first clearing. */
+	/* Disarming cleared the tracker, but for entries that were claimed then. */
 	ndm_tracker_clear();
+	ndm_completions_flush();
 }
 
 static int start_latency(void)

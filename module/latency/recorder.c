@@ -9,9 +9,16 @@
 #include "core/text.h"
 #include "latency/recorder.h"
 
-/* After this, any slow chain may take a chain's place. */
+/* A trace of this age gives way to any slow trace, even a faster one. */
 #define STALE_AFTER (600 * HZ)
 
+/**
+ * struct slot - a recorded trace; its events lie in the pool's array
+ * @id: the CHAIN column
+ * @took_ns: how slow it was, which decides whether it stays
+ * @kept_at: the jiffy at which it was recorded
+ * @count: the number of its events
+ */
 struct slot {
 	u64 id;
 	u64 took_ns;
@@ -20,17 +27,19 @@ struct slot {
 };
 
 /**
- * struct pool - the chains of one kind
- * @name: in the status file
- * @size: slots
- * @events_each: the most events of a chain
- * @overflow: counts the chains that were refused or replaced
- * @lock: guards the rest; nests inside a chain's lock
- * @used: slots in use
- * @least_us: what the fastest chain took, in 1,024 ns; a hint without @lock
- * @stale_at: the jiffy when the oldest chain goes stale; a hint too
- * @slots: the chains
- * @events: @events_each for each slot
+ * struct pool - the traces of one kind
+ * @name: its name in the status file
+ * @size: the number of its slots
+ * @events_each: the most events that one trace can have
+ * @overflow: counts the traces that were refused or replaced
+ * @lock: guards the fields below; it nests inside the lock of a trace ring
+ * @used: the number of slots in use
+ * @least_us: what the fastest trace took, in units of 1,024 ns
+ * @stale_at: the jiffy at which the oldest trace becomes stale
+ * @slots: the traces
+ * @events: room for @events_each events for each slot
+ *
+ * @least_us and @stale_at are also read without @lock, to refuse a trace early.
  */
 struct pool {
 	const char *name;
@@ -52,8 +61,8 @@ static struct ndm_counter reader_overflow __read_mostly;
 static struct ndm_counter tx_overflow __read_mostly;
 
 static struct pool pools[NDM_POOLS] = {
-	[NDM_POOL_RX] = { "rx", 96, NDM_CHAIN_EVENTS, &rx_overflow },
-	[NDM_POOL_READER] = { "reader", 32, NDM_CHAIN_EVENTS,
+	[NDM_POOL_RX] = { "rx", 96, NDM_TRACE_EVENTS, &rx_overflow },
+	[NDM_POOL_READER] = { "reader", 32, NDM_TRACE_EVENTS,
 			      &reader_overflow },
 	[NDM_POOL_TX] = { "tx", 256, NDM_TX_EVENTS, &tx_overflow },
 };
@@ -75,19 +84,22 @@ static u32 rough_us(u64 ns)
 	return min_t(u64, ns >> 10, U32_MAX);
 }
 
-/* Without the lock, this is only a hint. */
+/* A caller that does not hold the lock must check the id again once it does. */
 static struct slot *find_slot(const struct pool *pool, u64 id)
 {
 	u32 i, used = READ_ONCE(pool->used);
 
 	for (i = 0; i < used; i++)
-		if (data_race(pool->slots[i].id) == id) /* rechecked */
+		if (READ_ONCE(pool->slots[i].id) == id)
 			return &pool->slots[i];
 	return NULL;
 }
 
-/* The slot of a full pool to give up for a chain that took @took_ns, if any. */
-static struct slot *victim(struct pool *pool, u64 took_ns)
+/*
+ * Choose the slot of a full pool that a trace which took @took_ns may replace: a
+ * stale one, or else the fastest if that is faster. Return NULL if there is none.
+ */
+static struct slot *slot_to_replace(struct pool *pool, u64 took_ns)
 {
 	struct slot *oldest = pool->slots, *fastest = pool->slots, *slot;
 
@@ -118,16 +130,16 @@ static struct slot *slot_for(struct pool *pool, u64 id, u64 took_ns)
 		return &pool->slots[pool->used - 1];
 	}
 	ndm_count(pool->overflow, 1);
-	return victim(pool, took_ns);
+	return slot_to_replace(pool, took_ns);
 }
 
 /**
- * ndm_recorder_offer() - keep a slow chain, if it is among the worst
+ * ndm_recorder_offer() - keep a slow trace, if it is among the slowest
  * @kind: its pool
- * @id: the chain; it replaces an earlier, shorter offer of itself
- * @took_ns: how bad it is
+ * @id: the trace's id; an earlier offer of it with fewer events is replaced
+ * @took_ns: how slow it was
  * @events: its events, in any order
- * @count: how many
+ * @count: the number of events
  *
  * Context: interrupts off.
  * Return: whether it was kept.
@@ -146,9 +158,9 @@ bool ndm_recorder_offer(enum ndm_pool kind, u64 id, u64 took_ns,
 
 	raw_spin_lock(&pool->lock);
 	slot = slot_for(pool, id, took_ns);
-	/* Two CPUs may offer one chain, the shorter of them last. */
+	/* Two CPUs may offer the same trace, and the shorter offer may come last. */
 	if (slot && (slot->id != id || slot->count <= count)) {
-		slot->id = id;
+		WRITE_ONCE(slot->id, id);
 		slot->took_ns = took_ns;
 		slot->kept_at = get_jiffies_64();
 		slot->count = min(count, pool->events_each);
@@ -178,15 +190,15 @@ static bool append_in(struct pool *pool, u64 id, const struct ndm_event *event,
 	return found;
 }
 
-/* Add a packet's fate to a receive chain. Return false if that is not kept. */
+/* Add a packet's outcome to a receive trace. Return false if it is not here. */
 bool ndm_recorder_append(u64 id, const struct ndm_event *event, u64 waited_ns)
 {
 	return append_in(&pools[NDM_POOL_RX], id, event, 0) ||
 	       append_in(&pools[NDM_POOL_READER], id, event, waited_ns);
 }
 
-/* One chain for each hold of the lock, so that no probe waits for long. */
-static bool copy_slot(struct pool *pool, u32 number, struct ndm_kept_chain *to)
+/* The lock is held for one trace at a time, so that no probe waits for long. */
+static bool copy_slot(struct pool *pool, u32 number, struct ndm_recorded_trace *to)
 {
 	const struct slot *slot = &pool->slots[number];
 	bool used;
@@ -205,15 +217,15 @@ static bool copy_slot(struct pool *pool, u32 number, struct ndm_kept_chain *to)
 }
 
 /**
- * ndm_recorder_copy() - copy all chains
+ * ndm_recorder_copy() - copy all traces
  * @count: gets their number
  *
- * Return: an array for kvfree(), or NULL.
+ * Return: an array for the caller to kvfree(), or NULL if there is no memory.
  */
-struct ndm_kept_chain *ndm_recorder_copy(u32 *count)
+struct ndm_recorded_trace *ndm_recorder_copy(u32 *count)
 {
 	size_t slots = 0, events = 0;
-	struct ndm_kept_chain *chains;
+	struct ndm_recorded_trace *traces;
 	struct ndm_event *next;
 	struct pool *pool;
 	u32 i;
@@ -222,22 +234,22 @@ struct ndm_kept_chain *ndm_recorder_copy(u32 *count)
 		slots += pool->size;
 		events += pool->size * pool->events_each;
 	}
-	chains = kvmalloc(slots * sizeof(*chains) + events * sizeof(*next),
+	traces = kvmalloc(slots * sizeof(*traces) + events * sizeof(*next),
 			  GFP_KERNEL);
-	if (!chains)
+	if (!traces)
 		return NULL;
 
-	next = (struct ndm_event *)(chains + slots);
+	next = (struct ndm_event *)(traces + slots);
 	*count = 0;
 	for (pool = pools; pool < pools + NDM_POOLS; pool++) {
 		for (i = 0; i < pool->size; i++) {
-			chains[*count].events = next;
-			if (!copy_slot(pool, i, &chains[*count]))
+			traces[*count].events = next;
+			if (!copy_slot(pool, i, &traces[*count]))
 				break;
-			next += chains[(*count)++].count;
+			next += traces[(*count)++].count;
 		}
 	}
-	return chains;
+	return traces;
 }
 
 static void recorder_reset(void)

@@ -2,14 +2,14 @@
 #include <linux/ktime.h>
 
 #include "core/registry.h"
-#include "latency/chains.h"
+#include "latency/trace.h"
 #include "latency/histogram.h"
 #include "latency/napi.h"
 #include "latency/softirq.h"
 
 /*
- * Whether a handler will raise NET_RX is not known at its entry, so every
- * interrupt is offered to a sampler. Interrupts are off.
+ * At a handler's entry we cannot know whether it will raise NET_RX, so every
+ * interrupt is offered to a sampler. The kernel calls this with interrupts off.
  */
 void ndm_handler_entry(int irq)
 {
@@ -18,7 +18,7 @@ void ndm_handler_entry(int irq)
 	u32 weight = 0;
 
 	ndm_count(&ndm_interrupts, 1);
-	/* Turning interrupts off does not keep an NMI from our per-CPU data. */
+	/* An NMI could interrupt another probe while it changes per-CPU data. */
 	if (unlikely(in_nmi())) {
 		ndm_count(&ndm_lost_nmi, 1);
 		return;
@@ -34,19 +34,19 @@ void ndm_handler_entry(int irq)
 			  ktime_get_mono_fast_ns() : 0;
 }
 
-static void chain_handler(const struct ndm_latency_cpu *cpu, int irq,
+static void trace_handler(const struct ndm_latency_cpu *cpu, int irq,
 			  const char *name, u64 now_ns)
 {
-	struct ndm_chain *chain = cpu->next.chain;
+	struct ndm_trace *trace = cpu->next.trace;
 	struct ndm_event *event;
 
-	chain->start_ns = min(chain->start_ns, cpu->handler_ns);
-	event = ndm_chain_add(chain, NDM_EV_IRQ_ENTRY, cpu->handler_ns);
+	trace->start_ns = min(trace->start_ns, cpu->handler_ns);
+	event = ndm_trace_add(trace, NDM_EV_IRQ_ENTRY, cpu->handler_ns);
 	if (event) {
 		event->value = irq;
 		strscpy(event->name, name ?: "", sizeof(event->name));
 	}
-	event = ndm_chain_add(chain, NDM_EV_IRQ_EXIT, now_ns);
+	event = ndm_trace_add(trace, NDM_EV_IRQ_EXIT, now_ns);
 	if (event)
 		event->value = irq;
 }
@@ -63,7 +63,7 @@ static noinline void record_handler(int irq, const struct irqaction *action)
 		ndm_record_latency(NDM_RX_IRQ, NDM_IFACE_NONE, cpu->handler_ns,
 				   now_ns, cpu->handler_weight);
 	if (cpu->next.weight)
-		chain_handler(cpu, irq, action->name, now_ns);
+		trace_handler(cpu, irq, action->name, now_ns);
 	local_irq_restore(flags);
 }
 
@@ -79,89 +79,91 @@ void ndm_handler_exit(int irq, const struct irqaction *action)
 }
 
 /*
- * Only the first raise counts. A run that a handler raised is sampled with
- * that handler, which keeps its chain whole.
+ * NET_RX may be raised many times before it runs, and its wait begins with the
+ * first. A run that a handler raised is sampled if that handler is, so that its
+ * trace begins with the interrupt.
  */
-void ndm_round_raise(void)
+void ndm_run_raise(void)
 {
 	struct ndm_latency_cpu *cpu = this_cpu_ptr(&ndm_latency_cpus);
-	struct ndm_round *next = &cpu->next;
+	struct ndm_run *next = &cpu->next;
 
 	cpu->handler_raised = true;
 	if (cpu->pending)
 		return;
 
 	next->weight = cpu->in_handler ? cpu->handler_weight :
-					 ndm_latency_pick(&cpu->rounds);
+					 ndm_latency_pick(&cpu->runs);
 	cpu->pending = next->weight ? NDM_RAISED_SAMPLED : NDM_RAISED;
 	if (!next->weight)
 		return;
 	next->mark_ns = ktime_get_mono_fast_ns();
-	next->chain = ndm_chain_open(NDM_EV_SOFTIRQ_RAISE, next->mark_ns);
+	next->trace = ndm_trace_open(NDM_EV_SOFTIRQ_RAISE, next->mark_ns);
 }
 
 /*
- * A raise that comes after the kernel has read the pending softirqs, and before
- * our entry, looks like a repeat. The run that it causes then has no raise.
+ * A run may begin without a raise that we know of. A raise that comes after the
+ * kernel has read the pending softirqs, but before this probe, looks like a
+ * repeat, though it causes another run. Such a run has no rx_softirq.
  */
-void ndm_round_begin(void)
+void ndm_run_begin(void)
 {
 	struct ndm_latency_cpu *cpu;
-	struct ndm_round *round;
+	struct ndm_run *run;
 	unsigned long flags;
 	u64 now_ns;
 
 	local_irq_save(flags);
 	cpu = this_cpu_ptr(&ndm_latency_cpus);
-	round = &cpu->running;
-	/* We have preempted a sampled run. Its chain ends here. */
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) && round->weight)
-		ndm_chain_close(round->chain, round->mark_ns);
+	run = &cpu->running;
+	/* If this run has preempted a sampled one, the trace of that ends here. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && run->weight)
+		ndm_trace_close(run->trace, run->mark_ns);
 	if (cpu->pending)
-		*round = cpu->next;
+		*run = cpu->next;
 	else
-		round->weight = ndm_latency_pick(&cpu->rounds);
-	round->task = current;
+		run->weight = ndm_latency_pick(&cpu->runs);
+	run->task = current;
 
-	if (round->weight) {
+	if (run->weight) {
 		now_ns = ktime_get_mono_fast_ns();
 		if (cpu->pending) {
 			ndm_record_latency(NDM_RX_SOFTIRQ, NDM_IFACE_NONE,
-					   round->mark_ns, now_ns, round->weight);
-			ndm_chain_add(round->chain, NDM_EV_SOFTIRQ_ENTRY, now_ns);
+					   run->mark_ns, now_ns, run->weight);
+			ndm_trace_add(run->trace, NDM_EV_SOFTIRQ_ENTRY, now_ns);
 		} else {
-			round->chain = ndm_chain_open(NDM_EV_SOFTIRQ_ENTRY, now_ns);
+			run->trace = ndm_trace_open(NDM_EV_SOFTIRQ_ENTRY, now_ns);
 		}
-		round->mark_ns = now_ns;
+		run->mark_ns = now_ns;
 	}
 	cpu->pending = NDM_NOT_RAISED;
 	cpu->next.weight = 0;
 	local_irq_restore(flags);
 }
 
-static void time_poll(struct ndm_round *round, u32 iface, int work)
+static void time_poll(struct ndm_run *run, u32 iface, int work)
 {
 	u64 now_ns = ktime_get_mono_fast_ns();
 	struct ndm_event *event;
 
-	ndm_record_latency(NDM_RX_POLL, iface, round->mark_ns, now_ns,
-			   round->weight);
-	round->mark_ns = now_ns;
-	event = ndm_chain_add(round->chain, NDM_EV_NAPI_POLL, now_ns);
+	ndm_record_latency(NDM_RX_POLL, iface, run->mark_ns, now_ns,
+			   run->weight);
+	run->mark_ns = now_ns;
+	event = ndm_trace_add(run->trace, NDM_EV_NAPI_POLL, now_ns);
 	if (event) {
 		event->iface = iface;
 		event->value = work;
 	}
 }
 
-/* Time a poll, and count it like any other. */
-void ndm_round_polled(const struct net_device *dev, int work, int budget)
+/* Time a poll of a sampled run, and then count it like any other. */
+void ndm_run_polled(const struct net_device *dev, int work, int budget)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	/* netpoll, with no budget, can run inside any other poll. */
-	if (budget && ndm_in_sampled_round())
+	/* netpoll has no budget, and can run inside any other poll. */
+	if (budget && ndm_in_sampled_run())
 		time_poll(&this_cpu_ptr(&ndm_latency_cpus)->running,
 			  dev ? ndm_iface_id(ndm_iface_at(dev)) : NDM_IFACE_NONE,
 			  work);
@@ -169,16 +171,16 @@ void ndm_round_polled(const struct net_device *dev, int work, int budget)
 	ndm_count_poll(dev, work, budget);
 }
 
-void ndm_round_end(void)
+void ndm_run_end(void)
 {
-	struct ndm_round *round;
+	struct ndm_run *run;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	round = &this_cpu_ptr(&ndm_latency_cpus)->running;
-	if (round->weight && round->task == current) {
-		ndm_chain_close(round->chain, round->mark_ns);
-		round->weight = 0;
+	run = &this_cpu_ptr(&ndm_latency_cpus)->running;
+	if (run->weight && run->task == current) {
+		ndm_trace_close(run->trace, run->mark_ns);
+		run->weight = 0;
 	}
 	local_irq_restore(flags);
 }

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The stages that no single packet owns: rx_irq, rx_softirq and rx_poll. The
- * inline parts are all that a run of NET_RX pays when it is not sampled.
+ * The stages that belong to no single packet: rx_irq, rx_softirq and rx_poll.
+ *
+ * A run is one execution of the NET_RX softirq. Whether it is sampled is decided
+ * when it is first raised. A run that is not sampled pays only for the inline
+ * functions of this file.
  */
 #ifndef NDM_LATENCY_SOFTIRQ_H
 #define NDM_LATENCY_SOFTIRQ_H
@@ -13,20 +16,20 @@
 
 void ndm_handler_entry(int irq);
 void ndm_handler_exit(int irq, const struct irqaction *action);
-void ndm_round_raise(void);
-void ndm_round_begin(void);
-void ndm_round_polled(const struct net_device *dev, int work, int budget);
-void ndm_round_end(void);
+void ndm_run_raise(void);
+void ndm_run_begin(void);
+void ndm_run_polled(const struct net_device *dev, int work, int budget);
+void ndm_run_end(void);
 
-/* Interrupts are off wherever a softirq is raised. */
+/* The kernel raises a softirq only with interrupts off. */
 static __always_inline void ndm_net_rx_raise(void)
 {
 	if (likely(!__this_cpu_read(ndm_latency_cpus.in_handler) &&
 		   !__this_cpu_read(ndm_latency_cpus.pending) &&
-		   ndm_cpu_sampler_skips(&ndm_latency_cpus.rounds)))
+		   ndm_cpu_sampler_skips(&ndm_latency_cpus.runs)))
 		__this_cpu_write(ndm_latency_cpus.pending, NDM_RAISED);
 	else
-		ndm_round_raise();
+		ndm_run_raise();
 }
 
 static __always_inline void ndm_net_rx_entry(void)
@@ -36,22 +39,26 @@ static __always_inline void ndm_net_rx_entry(void)
 	    likely(__this_cpu_read(ndm_latency_cpus.pending) == NDM_RAISED))
 		this_cpu_write(ndm_latency_cpus.pending, NDM_NOT_RAISED);
 	else
-		ndm_round_begin();
+		ndm_run_begin();
 }
 
 /*
- * Whether this CPU is in a sampled run, or has interrupted one. A caller that
- * can migrate is in no run, so for it either answer will do.
+ * Return whether this CPU is in a sampled run, or has interrupted one. A caller
+ * that can migrate may get another CPU's answer. That is harmless, since such a
+ * caller is in no run, which ndm_in_sampled_run() then finds.
  */
-static __always_inline bool ndm_round_is_sampled(void)
+static __always_inline bool ndm_run_is_sampled(void)
 {
 	return unlikely(raw_cpu_read(ndm_latency_cpus.running.weight));
 }
 
-/* Threaded and busy polls are no part of a run, even if they preempt one. */
-static inline bool ndm_in_sampled_round(void)
+/*
+ * Return whether the caller itself is part of a sampled run. Interrupt handlers,
+ * threaded polls and busy polls are not, even when they preempt one.
+ */
+static inline bool ndm_in_sampled_run(void)
 {
-	return ndm_round_is_sampled() && in_serving_softirq() &&
+	return ndm_run_is_sampled() && in_serving_softirq() &&
 	       !hardirq_count() &&
 	       (!IS_ENABLED(CONFIG_PREEMPT_RT) ||
 		this_cpu_read(ndm_latency_cpus.running.task) == current);

@@ -2,12 +2,13 @@
 /* The latency source: where sampled packets waited. */
 #include "core/param.h"
 #include "core/source.h"
-#include "latency/chains.h"
+#include "latency/completion.h"
 #include "latency/files.h"
 #include "latency/histogram.h"
 #include "latency/napi.h"
 #include "latency/probes.h"
 #include "latency/state.h"
+#include "latency/trace.h"
 
 static unsigned int latency = 1;
 
@@ -52,10 +53,11 @@ static void latency_stop(void)
 }
 
 static struct ndm_component *const components[] = {
+	&ndm_completion_component,
 	&ndm_histogram_component,
 	&ndm_napi_component,
 	&ndm_recorder_component,
-	&ndm_chains_component,
+	&ndm_trace_component,
 	&ndm_tracker_component,
 	&ndm_latency_component,
 	NULL

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Probes attach one at a time, and a sample taken while some are missing could
- * miss its end and match a later one. So nothing is picked until all are there.
+ * Starting and stopping the latency samples.
+ *
+ * Probes are attached one at a time. A sample that began while some were missing
+ * could miss its own end, and be matched with that of a later packet. So nothing
+ * is sampled unless all of them are attached.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/smp.h>
@@ -17,8 +20,8 @@ struct ndm_counter ndm_interrupts __read_mostly;
 struct ndm_counter ndm_lost_nmi __read_mostly =
 	NDM_LOST("nmi", &ndm_interrupts);
 
-/* For this CPU with interrupts off, or for one that is about to come up. */
-static int forget_rounds(unsigned int number)
+/* Call this on the CPU itself with interrupts off, or before it comes online. */
+static int forget_runs(unsigned int number)
 {
 	struct ndm_latency_cpu *cpu = per_cpu_ptr(&ndm_latency_cpus, number);
 
@@ -29,24 +32,24 @@ static int forget_rounds(unsigned int number)
 	return 0;
 }
 
-static void forget_own_rounds(void *unused)
+static void forget_own_runs(void *unused)
 {
-	forget_rounds(smp_processor_id());
+	forget_runs(smp_processor_id());
 }
 
-/* After the last probe is attached. */
+/* Start sampling. Call this after the last probe has been attached. */
 void ndm_latency_arm(void)
 {
-	on_each_cpu(forget_own_rounds, NULL, true);
+	on_each_cpu(forget_own_runs, NULL, true);
 	WRITE_ONCE(ndm_latency_armed, true);
 }
 
-/* Before the first probe is detached. */
+/* Stop sampling. Call this before the first probe is detached. */
 void ndm_latency_disarm(void)
 {
 	WRITE_ONCE(ndm_latency_armed, false);
-	/* Samples start and move with interrupts off, so this waits for them. */
-	on_each_cpu(forget_own_rounds, NULL, true);
+	/* Probes add entries with interrupts off, so this also waits for them. */
+	on_each_cpu(forget_own_runs, NULL, true);
 	ndm_tracker_clear();
 }
 
@@ -56,7 +59,7 @@ static void restart_samplers(void *unused)
 	const struct ndm_sampler fresh = {};
 	int i;
 
-	cpu->rounds = fresh;
+	cpu->runs = fresh;
 	cpu->backlog = fresh;
 	cpu->receive = fresh;
 	cpu->transmit = fresh;
@@ -73,10 +76,10 @@ static int latency_init(void)
 {
 	int state;
 
-	/* A raise on a dying CPU would be timed when that CPU comes back. */
+	/* A raise on a CPU that went offline must not be timed when it returns. */
 	state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN,
 					  "net/netdropmon:prepare",
-					  forget_rounds, NULL);
+					  forget_runs, NULL);
 	if (state < 0)
 		return state;
 	hotplug_state = state;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The timeline file. */
+/* The timeline file, which lists the events of the recorded traces by time. */
 #include <linux/mm.h>
 #include <linux/slab.h>
 
@@ -9,7 +9,7 @@
 #include "latency/files.h"
 #include "latency/recorder.h"
 
-/* The column in which an event's value stands. */
+/* Each type of event shows its value in one of these columns. */
 enum column {
 	LEN,
 	WORK,
@@ -50,15 +50,16 @@ static int by_time(const void *left, const void *right)
 
 static int by_start(const void *left, const void *right)
 {
-	const struct ndm_kept_chain *a = left, *b = right;
+	const struct ndm_recorded_trace *a = left, *b = right;
 
 	return by_time(a->events, b->events) ?: ndm_compare(a->id, b->id);
 }
 
-static void show_event(struct ndm_text *text, const struct ndm_kept_chain *chain,
+static void show_event(struct ndm_text *text,
+		       const struct ndm_recorded_trace *trace,
 		       const struct ndm_event *event)
 {
-	bool located = event->type == NDM_EV_KFREE && !chain->transmit;
+	bool located = event->type == NDM_EV_KFREE && !trace->transmit;
 	bool has_iface = !located && event->iface;
 	enum column column, shown = types[event->type].column;
 
@@ -66,13 +67,13 @@ static void show_event(struct ndm_text *text, const struct ndm_kept_chain *chain
 		shown = NO_VALUE;
 
 	ndm_cell_u64(text, text->rows);
-	ndm_cell_u64(text, chain->id);
-	ndm_cell(text, chain->transmit ? "tx" : "rx");
+	ndm_cell_u64(text, trace->id);
+	ndm_cell(text, trace->transmit ? "tx" : "rx");
 	ndm_cell_u64(text, event->time_ns);
 	ndm_cell_u64(text, event->cpu);
 	ndm_cell(text, "%s", types[event->type].name);
 	ndm_cells_iface(text, has_iface ? event->iface : NDM_IFACE_NONE);
-	ndm_cell_u64_if(text, event->packet, chain->id * 16 + event->packet);
+	ndm_cell_u64_if(text, event->packet, trace->id * 16 + event->packet);
 	for (column = LEN; column < NO_VALUE; column++)
 		ndm_cell_u64_if(text, column == shown, event->value);
 	ndm_cell_name(text, event->name);
@@ -85,24 +86,24 @@ static void show_event(struct ndm_text *text, const struct ndm_kept_chain *chain
 
 void ndm_show_timeline(struct ndm_text *text)
 {
-	struct ndm_kept_chain *chains, *chain;
+	struct ndm_recorded_trace *traces, *trace;
 	u32 count, i;
 
-	chains = ndm_recorder_copy(&count);
-	if (!chains) {
+	traces = ndm_recorder_copy(&count);
+	if (!traces) {
 		text->error = -ENOMEM;
 		return;
 	}
-	for (chain = chains; chain < chains + count; chain++)
-		sort(chain->events, chain->count, sizeof(*chain->events),
+	for (trace = traces; trace < traces + count; trace++)
+		sort(trace->events, trace->count, sizeof(*trace->events),
 		     by_time, NULL);
-	sort(chains, count, sizeof(*chains), by_start, NULL);
+	sort(traces, count, sizeof(*traces), by_start, NULL);
 
 	ndm_text_header(text, "SEQ CHAIN KIND TIME_NS CPU EVENT "
 			NDM_IFACE_COLUMNS
 			" SKB LEN WORK IRQ PID MORE NAME LOCATION");
-	for (chain = chains; chain < chains + count; chain++)
-		for (i = 0; i < chain->count; i++)
-			show_event(text, chain, &chain->events[i]);
-	kvfree(chains);
+	for (trace = traces; trace < traces + count; trace++)
+		for (i = 0; i < trace->count; i++)
+			show_event(text, trace, &trace->events[i]);
+	kvfree(traces);
 }

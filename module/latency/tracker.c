@@ -6,12 +6,12 @@
 #include "core/text.h"
 #include "latency/tracker.h"
 
-#define SETS			((u32)ARRAY_SIZE(ndm_tracker_use))
+#define SETS			((u32)ARRAY_SIZE(ndm_tracker_usage))
 #define EXPIRY_PERIOD_NS	(10ULL * NSEC_PER_SEC)
 
 struct ndm_tracker_set *ndm_tracker_sets __read_mostly;
-union ndm_tracker_use ndm_tracker_use[1 << NDM_TRACKER_SET_BITS] __cacheline_aligned;
-atomic_t ndm_tracker_aliases __cacheline_aligned;
+union ndm_tracker_usage ndm_tracker_usage[1 << NDM_TRACKER_SET_BITS] __cacheline_aligned;
+atomic_t ndm_tracker_segments __cacheline_aligned;
 
 struct ndm_counter ndm_tracked __read_mostly;
 struct ndm_counter ndm_silent_frees __read_mostly;
@@ -27,64 +27,68 @@ struct ndm_counter ndm_lost_deferred_free __read_mostly =
 	NDM_LOST("deferred_free", &ndm_tracked);
 
 /**
- * ndm_tracker_move() - give a held packet another key
- * @flight: the packet
+ * ndm_tracker_rekey() - give a claimed entry another key
+ * @entry: the entry
  * @key: the new key
  *
- * Return: its new entry, held. NULL, with @flight still held, if there is no
- * room or the key is taken.
+ * Return: the new entry, claimed, in place of @entry. If there is no room or the
+ * key is taken, NULL, and @entry is still claimed.
  */
-struct ndm_flight *ndm_tracker_move(struct ndm_flight *flight, unsigned long key)
+struct ndm_tracker_entry *ndm_tracker_rekey(struct ndm_tracker_entry *entry,
+					    unsigned long key)
 {
-	struct ndm_flight *moved;
-	u8 way;
+	struct ndm_tracker_entry *moved;
+	u8 slot;
 
 	moved = ndm_tracker_peek(key) ? NULL : ndm_tracker_add(key);
 	if (!moved)
 		return NULL;
-	way = moved->way;
-	*moved = *flight;
+	slot = moved->slot;
+	*moved = *entry;
 	moved->key = key;
-	moved->way = way;
-	ndm_tracker_remove(flight);
+	moved->slot = slot;
+	ndm_tracker_remove(entry);
 	return moved;
 }
 
-/* Only old entries are held, or the events of new ones could miss them. */
-static void sweep_way(struct ndm_tracker_set *set, int way, u64 before_ns,
-		      bool count)
+/*
+ * Remove an entry if it began before @before_ns. Its age is tested before the
+ * claim too, since a claim on a young entry could make its next event miss it.
+ */
+static void sweep_slot(struct ndm_tracker_set *set, int slot, u64 before_ns,
+		       bool count)
 {
-	unsigned long key = READ_ONCE(set->keys[way]);
-	struct ndm_flight *flight;
+	unsigned long key = READ_ONCE(set->keys[slot]);
+	struct ndm_tracker_entry *entry;
 
-	if (!key || key == NDM_TRACKER_HELD ||
-	    data_race(set->ways[way].since_ns) >= before_ns) /* rechecked */
+	if (!key || key == NDM_TRACKER_CLAIMED ||
+	    READ_ONCE(set->entries[slot].since_ns) >= before_ns)
 		return;
 
 	local_irq_disable();
-	flight = ndm_tracker_hold(key);
-	if (flight && flight->since_ns >= before_ns) {
-		ndm_tracker_let_go(flight);
-	} else if (flight) {
+	entry = ndm_tracker_claim(key);
+	if (entry && entry->since_ns >= before_ns) {
+		ndm_tracker_release(entry);
+	} else if (entry) {
 		if (count)
-			ndm_flight_give_up(flight, &ndm_lost_tracker_expired);
-		ndm_tracker_remove(flight);
+			ndm_tracker_count_lost(entry, &ndm_lost_tracker_expired);
+		ndm_tracker_remove(entry);
 	}
 	local_irq_enable();
 }
 
 static void sweep(u64 before_ns, bool count)
 {
-	u32 set, way;
+	u32 set, slot;
 
 	for (set = 0; set < SETS; set++)
-		for (way = 0; way < NDM_TRACKER_WAYS; way++)
-			if (READ_ONCE(ndm_tracker_use[set].ways[way]))
-				sweep_way(&ndm_tracker_sets[set], way, before_ns,
-					  count);
+		for (slot = 0; slot < NDM_TRACKER_SLOTS; slot++)
+			if (READ_ONCE(ndm_tracker_usage[set].slots[slot]))
+				sweep_slot(&ndm_tracker_sets[set], slot, before_ns,
+					   count);
 }
 
-/* Give up the packets that are older than NDM_TRACKER_MAX_AGE_NS. */
+/* Remove the entries older than NDM_TRACKER_MAX_AGE_NS, and count them as lost. */
 void ndm_tracker_expire(u64 now_ns)
 {
 	if (now_ns > NDM_TRACKER_MAX_AGE_NS)
@@ -112,24 +116,24 @@ static void tracker_status(struct ndm_text *text)
 	u32 set, used = 0;
 
 	for (set = 0; set < SETS; set++)
-		used += hweight64(data_race(ndm_tracker_use[set].any)); /* a gauge */
+		used += hweight64(READ_ONCE(ndm_tracker_usage[set].any));
 	ndm_text_add(text, "tracker_size: %u\ntracker_used: %u\n",
-		     SETS * NDM_TRACKER_WAYS, used);
+		     SETS * NDM_TRACKER_SLOTS, used);
 	ndm_text_add(text, "tracker_silent_frees: %llu\n",
 		     ndm_counter_read(&ndm_silent_frees));
 }
 
 static int tracker_init(void)
 {
-	u32 set, way;
+	u32 set, slot;
 
 	ndm_tracker_sets = ndm_alloc(SETS * sizeof(*ndm_tracker_sets));
 	if (!ndm_tracker_sets)
 		return -ENOMEM;
 	for (set = 0; set < SETS; set++) {
-		ndm_tracker_sets[set].use = &ndm_tracker_use[set];
-		for (way = 0; way < NDM_TRACKER_WAYS; way++)
-			ndm_tracker_sets[set].ways[way].way = way;
+		ndm_tracker_sets[set].usage = &ndm_tracker_usage[set];
+		for (slot = 0; slot < NDM_TRACKER_SLOTS; slot++)
+			ndm_tracker_sets[set].entries[slot].slot = slot;
 	}
 	return 0;
 }

@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The tracker holds the sampled packets between one event and the next, which
- * may come on another CPU. It is a fixed set-associative table. A packet that
- * is not sampled reads one word of it and writes none.
+ * The tracker remembers a sampled packet from one tracepoint to the next, which
+ * may fire on another CPU. It is a hash table of fixed size: a key belongs to
+ * one set, and may take any slot of it. A packet that is not sampled reads one
+ * word of the table and writes none.
  *
- * There is no lock. An skb has one owner at a time, so an event takes hold of
- * its entry by swapping the key out, and nobody waits: the rare event that
- * finds its entry held misses it, like a silent free.
+ * The table has no lock, because an skb has one owner at a time. An event
+ * claims its entry by swapping the key for a marker, and puts the key back when
+ * it is done. Nobody ever waits for a claim: the rare event that meets one does
+ * not find its packet, and the sample is later counted as lost.
  *
- * A full set refuses the newcomer. To evict instead would lose the packets that
- * wait longest, which are the ones that we are looking for.
+ * A full set refuses a new packet. Evicting an old one instead would lose the
+ * packets that wait longest, which are the ones that we are looking for.
+ *
+ * Documentation/tracker.rst has the states of an entry, and packet.c the code
+ * that moves it between them.
  */
 #ifndef NDM_LATENCY_TRACKER_H
 #define NDM_LATENCY_TRACKER_H
@@ -23,62 +28,64 @@
 #include "core/counter.h"
 
 #define NDM_TRACKER_SET_BITS	10
-#define NDM_TRACKER_WAYS	7
+#define NDM_TRACKER_SLOTS	7
 #define NDM_TRACKER_SET_BYTES	512
-/* Neither an address nor an alias. */
-#define NDM_TRACKER_HELD	2UL
+/* Marks a claimed slot. It is neither an skb's address nor a segment key. */
+#define NDM_TRACKER_CLAIMED	2UL
 #define NDM_TRACKER_MAX_AGE_NS	(180ULL * NSEC_PER_SEC)
 
-/* The last event seen, which says which ones may come next. */
-enum ndm_flight_state {
-	NDM_IN_BACKLOG,		/* netif_rx */
-	NDM_RECEIVED,		/* netif_receive_skb */
-	NDM_QUEUED,		/* net_dev_queue */
-	NDM_STARTED,		/* net_dev_start_xmit */
-	NDM_SENT,		/* net_dev_xmit, and the driver took it */
+/* The last tracepoint that saw a packet decides which ones may see it next. */
+enum ndm_packet_state {
+	NDM_IN_BACKLOG,		/* after netif_rx */
+	NDM_RECEIVED,		/* after netif_receive_skb */
+	NDM_QUEUED,		/* after net_dev_queue */
+	NDM_IN_DRIVER,		/* after net_dev_start_xmit */
+	NDM_SENT,		/* after net_dev_xmit, if the driver took it */
 };
 
 /**
- * struct ndm_flight - a packet that is being followed
- * @key: the skb's address, or an odd alias for one that was segmented
- * @head: skb->head, to tell it from a later skb at that address
- * @dev: skb->dev, for the same; never followed
- * @since_ns: when it was queued or received
- * @started_ns: transmit: when the driver got it
- * @weight: the packets that it stands for; 0 if only the timeline wants it
- * @iface: its device
+ * struct ndm_tracker_entry - a packet that is being followed
+ * @key: the skb's address, or a segment key (see gso.h), which is odd
+ * @head: skb->head, which helps to tell it from a later skb at that address
+ * @dev: skb->dev, for the same purpose; it is never dereferenced
+ * @since_ns: when the packet was queued or received
+ * @xmit_ns: on transmit, when the driver was given the packet
+ * @ip_id: on receive, two bytes of the IP header that differ between packets
+ * @weight: the number of packets that it stands for, or 0 if it is followed
+ *	only for the timeline
+ * @iface: the registry's id of its device
  * @len: its length at @since_ns
- * @chain: with @cpu, its chain in the timeline; 0 for none
+ * @trace: the number of its trace on @cpu
  * @cpu: where it was queued or received
- * @started_cpu: transmit: where the driver got it
- * @stamp_at: receive: where @stamp lies, from @head; 0 for nowhere
- * @stamp: receive: two bytes that differ between packets
- * @state: an enum ndm_flight_state
- * @way: its place in its set
- * @number: receive: its number in the chain
- * @fragment: receive: reassembly may give it another head
- * @completes: transmit: its device frees it when done
+ * @xmit_cpu: on transmit, where the driver was given the packet
+ * @ip_id_offset: on receive, the offset of @ip_id from @head, or 0 for none
+ * @state: an enum ndm_packet_state
+ * @slot: the entry's index in its set
+ * @number: on receive, its number among the packets of @trace, counted from 1,
+ *	or 0 if it is in no trace
+ * @fragment: on receive, it is an IP fragment, so reassembly may change its head
+ * @completes: on transmit, its device frees it when it has been sent
  */
-struct ndm_flight {
+struct ndm_tracker_entry {
 	unsigned long key;
 	const void *head;
 	const void *dev;
 	u64 since_ns;
 	union {
-		u64 started_ns;
-		u16 stamp;
+		u64 xmit_ns;
+		u16 ip_id;
 	};
 	u32 weight;
 	u32 iface;
 	u32 len;
-	u32 chain;
+	u32 trace;
 	u16 cpu;
 	union {
-		u16 started_cpu;
-		u16 stamp_at;
+		u16 xmit_cpu;
+		u16 ip_id_offset;
 	};
 	u8 state;
-	u8 way;
+	u8 slot;
 	u8 number;
 	union {
 		bool fragment;
@@ -86,26 +93,34 @@ struct ndm_flight {
 	};
 };
 
-/* A byte for each way in use, so that its holder can change it alone. */
-union ndm_tracker_use {
-	u8 ways[sizeof(u64)];
+/*
+ * Which slots of a set are in use. Each has a byte of its own, so that it can be
+ * changed without an atomic operation, and one load tests all of them.
+ */
+union ndm_tracker_usage {
+	u8 slots[sizeof(u64)];
 	u64 any;
 };
 
-/* A search reads only the keys. Its alignment leads from a way to its set. */
+/*
+ * The keys lie together, so that a search reads one cache line. A free slot has
+ * the key 0. Sets are aligned, so that an entry's address leads to its set.
+ */
 struct ndm_tracker_set {
-	unsigned long keys[NDM_TRACKER_WAYS];	/* 0 for a free way */
-	union ndm_tracker_use *use;
-	struct ndm_flight ways[NDM_TRACKER_WAYS];
+	unsigned long keys[NDM_TRACKER_SLOTS];
+	union ndm_tracker_usage *usage;
+	struct ndm_tracker_entry entries[NDM_TRACKER_SLOTS];
 } __aligned(NDM_TRACKER_SET_BYTES);
 
 static_assert(sizeof(struct ndm_tracker_set) == NDM_TRACKER_SET_BYTES);
 
 extern struct ndm_component ndm_tracker_component;
 extern struct ndm_tracker_set *ndm_tracker_sets;
-extern union ndm_tracker_use ndm_tracker_use[1 << NDM_TRACKER_SET_BITS];
-extern atomic_t ndm_tracker_aliases;
+extern union ndm_tracker_usage ndm_tracker_usage[1 << NDM_TRACKER_SET_BITS];
+/* The number of entries that have a segment key. */
+extern atomic_t ndm_tracker_segments;
 
+/* The samples that started a stage, and those of them that never ended it. */
 extern struct ndm_counter ndm_tracked;
 extern struct ndm_counter ndm_silent_frees;
 extern struct ndm_counter ndm_lost_tracker_full;
@@ -114,120 +129,137 @@ extern struct ndm_counter ndm_lost_tracker_unmatched;
 extern struct ndm_counter ndm_lost_segmented;
 extern struct ndm_counter ndm_lost_deferred_free;
 
-static __always_inline u32 ndm_tracker_set(unsigned long key)
+static __always_inline u32 ndm_tracker_hash(unsigned long key)
 {
 	/* hash_32() needs no 64-bit constant, and skbs differ in the low bits. */
 	return hash_32(key, NDM_TRACKER_SET_BITS);
 }
 
-/* False if @skb is surely not followed by its address. Any context. */
-static __always_inline bool ndm_tracker_may_hold(const void *skb)
+static __always_inline bool ndm_is_segment_key(unsigned long key)
 {
-	u32 set = ndm_tracker_set((unsigned long)skb);
-
-	/* A stale value only costs a look; READ_ONCE() costs an instruction. */
-	return unlikely(data_race(ndm_tracker_use[set].any));
+	return key & 1;
 }
 
-static __always_inline bool ndm_tracker_has_aliases(void)
+/*
+ * Return false if the tracker surely has no entry for this address. Whatever
+ * passed the skb to this CPU also made its entry visible here, so no barrier is
+ * needed. This may be called in any context.
+ */
+static __always_inline bool ndm_tracker_may_have(const void *skb)
 {
-	return unlikely(atomic_read(&ndm_tracker_aliases));
+	u32 set = ndm_tracker_hash((unsigned long)skb);
+
+	return unlikely(READ_ONCE(ndm_tracker_usage[set].any));
 }
 
-/* Find a packet without holding it: its fields may change at any time. */
-static __always_inline struct ndm_flight *ndm_tracker_peek(unsigned long key)
+static __always_inline bool ndm_tracker_has_segments(void)
 {
-	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_set(key)];
-	int way;
+	return unlikely(atomic_read(&ndm_tracker_segments));
+}
 
-	/* Whatever passed the skb to this CPU also ordered its entry before us. */
-	if (!ndm_tracker_may_hold((void *)key))
+/* Find an entry without claiming it. Its fields may change at any time. */
+static __always_inline struct ndm_tracker_entry *ndm_tracker_peek(unsigned long key)
+{
+	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_hash(key)];
+	int slot;
+
+	if (!ndm_tracker_may_have((void *)key))
 		return NULL;
-	for (way = 0; way < NDM_TRACKER_WAYS; way++)
-		if (READ_ONCE(set->keys[way]) == key)
-			return &set->ways[way];
+	for (slot = 0; slot < NDM_TRACKER_SLOTS; slot++)
+		if (READ_ONCE(set->keys[slot]) == key)
+			return &set->entries[slot];
 	return NULL;
 }
 
 /**
- * ndm_tracker_hold() - find a packet, and keep others from it
+ * ndm_tracker_claim() - find an entry, and hide it from other events
  * @key: its key
  *
- * Context: interrupts off, until ndm_tracker_let_go() or ndm_tracker_remove().
- * Return: the packet, or NULL.
+ * Context: interrupts off, until ndm_tracker_release() or ndm_tracker_remove().
+ * Return: the entry, or NULL if there is none or another event has claimed it.
  */
-static __always_inline struct ndm_flight *ndm_tracker_hold(unsigned long key)
+static __always_inline struct ndm_tracker_entry *ndm_tracker_claim(unsigned long key)
 {
-	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_set(key)];
-	int way;
+	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_hash(key)];
+	int slot;
 
-	if (!ndm_tracker_may_hold((void *)key))
+	if (!ndm_tracker_may_have((void *)key))
 		return NULL;
-	for (way = 0; way < NDM_TRACKER_WAYS; way++)
-		if (READ_ONCE(set->keys[way]) == key &&
-		    cmpxchg(&set->keys[way], key, NDM_TRACKER_HELD) == key)
-			return &set->ways[way];
+	for (slot = 0; slot < NDM_TRACKER_SLOTS; slot++)
+		if (READ_ONCE(set->keys[slot]) == key &&
+		    cmpxchg(&set->keys[slot], key, NDM_TRACKER_CLAIMED) == key)
+			return &set->entries[slot];
 	return NULL;
 }
 
-/* Like ndm_tracker_hold(), for a new entry. Return NULL if its set is full. */
-static __always_inline struct ndm_flight *ndm_tracker_add(unsigned long key)
+/**
+ * ndm_tracker_add() - add an entry, which starts out claimed
+ * @key: a key that is not in the tracker
+ *
+ * Context: as for ndm_tracker_claim().
+ * Return: the entry, for the caller to fill in, or NULL if its set is full.
+ */
+static __always_inline struct ndm_tracker_entry *ndm_tracker_add(unsigned long key)
 {
-	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_set(key)];
-	int way;
+	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_hash(key)];
+	int slot;
 
-	for (way = 0; way < NDM_TRACKER_WAYS; way++) {
-		if (READ_ONCE(set->keys[way]) ||
-		    cmpxchg(&set->keys[way], 0, NDM_TRACKER_HELD))
+	for (slot = 0; slot < NDM_TRACKER_SLOTS; slot++) {
+		if (READ_ONCE(set->keys[slot]) ||
+		    cmpxchg(&set->keys[slot], 0, NDM_TRACKER_CLAIMED))
 			continue;
-		WRITE_ONCE(set->use->ways[way], 1);
-		if (key & 1)
-			atomic_inc(&ndm_tracker_aliases);
-		set->ways[way].key = key;
-		return &set->ways[way];
+		WRITE_ONCE(set->usage->slots[slot], 1);
+		if (ndm_is_segment_key(key))
+			atomic_inc(&ndm_tracker_segments);
+		set->entries[slot].key = key;
+		return &set->entries[slot];
 	}
 	return NULL;
 }
 
 static __always_inline struct ndm_tracker_set *
-ndm_set_of(const struct ndm_flight *flight)
+ndm_tracker_set_of(const struct ndm_tracker_entry *entry)
 {
-	return (void *)round_down((unsigned long)flight, NDM_TRACKER_SET_BYTES);
+	return (void *)round_down((unsigned long)entry, NDM_TRACKER_SET_BYTES);
 }
 
-static __always_inline void ndm_tracker_let_go(struct ndm_flight *flight)
+/* End a claim, and keep the entry for the packet's next event. */
+static __always_inline void ndm_tracker_release(struct ndm_tracker_entry *entry)
 {
-	/* Pairs with the cmpxchg() of the next holder. */
-	smp_store_release(&ndm_set_of(flight)->keys[flight->way], flight->key);
+	/* Pairs with the cmpxchg() in ndm_tracker_claim(). */
+	smp_store_release(&ndm_tracker_set_of(entry)->keys[entry->slot], entry->key);
 }
 
-static __always_inline void ndm_tracker_remove(struct ndm_flight *flight)
+/* End a claim, and free the entry's slot. */
+static __always_inline void ndm_tracker_remove(struct ndm_tracker_entry *entry)
 {
-	struct ndm_tracker_set *set = ndm_set_of(flight);
-	u8 way = flight->way;
+	struct ndm_tracker_set *set = ndm_tracker_set_of(entry);
+	u8 slot = entry->slot;
 
-	if (flight->key & 1)
-		atomic_dec(&ndm_tracker_aliases);
-	WRITE_ONCE(set->use->ways[way], 0);
-	/* Pairs with the cmpxchg() of the next to add. */
-	smp_store_release(&set->keys[way], 0);
+	if (ndm_is_segment_key(entry->key))
+		atomic_dec(&ndm_tracker_segments);
+	WRITE_ONCE(set->usage->slots[slot], 0);
+	/* Pairs with the cmpxchg() in ndm_tracker_add(). */
+	smp_store_release(&set->keys[slot], 0);
 }
-
-struct ndm_flight *ndm_tracker_move(struct ndm_flight *flight, unsigned long key);
 
 /*
- * Count a packet whose next event never came. For a received one that is no
- * loss: TCP frees bare ACKs and coalesced segments without a trace.
+ * Count a sample whose stage never ended, under @cause. That is normal for a
+ * received packet, since TCP frees bare ACKs and coalesced segments without any
+ * tracepoint, so those are counted apart and not as a loss.
  */
-static inline void ndm_flight_give_up(const struct ndm_flight *flight,
-				      struct ndm_counter *cause)
+static inline void ndm_tracker_count_lost(const struct ndm_tracker_entry *entry,
+					  struct ndm_counter *cause)
 {
-	if (flight->weight)
-		ndm_count(flight->state == NDM_RECEIVED ? &ndm_silent_frees : cause,
+	if (entry->weight)
+		ndm_count(entry->state == NDM_RECEIVED ? &ndm_silent_frees : cause,
 			  1);
 }
 
-/* These need interrupts on. */
+struct ndm_tracker_entry *ndm_tracker_rekey(struct ndm_tracker_entry *entry,
+					    unsigned long key);
+
+/* These two go through the whole table, and need interrupts to be on. */
 void ndm_tracker_expire(u64 now_ns);
 void ndm_tracker_clear(void);
 

@@ -10,15 +10,15 @@
 
 #define CPU_SLOTS	256
 #define NUMA_ROWS	4096
-/* GRO and reassembly chain up to 64 skbs. */
-#define MAX_CHAINED	64
+/* GRO and IP reassembly put up to this many skbs on a frag_list. */
+#define MAX_FRAG_LIST	64
 
 union numa_word {
 	struct ndm_numa_key numa;
 	u64 word;
 };
 
-/* One row of the buffer feeds both the iomem tree and the NUMA table. */
+/* A per-CPU row, which is merged into both the iomem tree and the NUMA table. */
 struct buffer_count {
 	struct buffer_key {
 		union {
@@ -31,20 +31,21 @@ struct buffer_count {
 	u64 remote;
 };
 
-/* Where a buffer lies: a key without its interface and event. */
-struct spot {
+/* Where a buffer lies. Its key has the node, the zone and the range, but no more. */
+struct page_location {
 	struct buffer_key key;
 	bool remote;
 };
 
 /*
- * A head is often seen again at once: sent and then received, or recycled. The
- * answer is good for one jiffy, so a new map needs no flush.
+ * Each CPU remembers where the last head lay. The same page is often seen again
+ * at once, because a packet is sent and then received or its head is recycled.
+ * The answer is used for only one jiffy, so a new map need not invalidate it.
  */
 struct last_head {
 	unsigned long page;
 	unsigned long tick;
-	struct spot spot;
+	struct page_location where;
 };
 
 static DEFINE_PER_CPU(struct last_head, last_heads);
@@ -106,37 +107,39 @@ static struct buffer_count *row_for(u64 word, u64 range)
 }
 
 /* @page is NULL for memory that has no physical address. */
-static struct spot spot_of(const struct page *page, u32 offset)
+static struct page_location locate_page(const struct page *page, u32 offset)
 {
 	const struct ndm_iomem *map = rcu_dereference_sched(ndm_map);
-	struct spot spot = { .key.numa.node = NDM_NO_NODE };
+	struct page_location where = { .key.numa.node = NDM_NO_NODE };
 
 	if (!page)
-		return spot;
-	spot.key.numa.node = page_to_nid(page);
-	spot.key.numa.zone = page_zonenum(page);
-	spot.key.range = ndm_iomem_find(map, PFN_PHYS(page_to_pfn(page)) + offset);
-	spot.remote = spot.key.numa.node != numa_node_id();
-	return spot;
+		return where;
+	where.key.numa.node = page_to_nid(page);
+	where.key.numa.zone = page_zonenum(page);
+	where.key.range = ndm_iomem_find(map, PFN_PHYS(page_to_pfn(page)) + offset);
+	where.remote = where.key.numa.node != numa_node_id();
+	return where;
 }
 
 static __always_inline void add_buffer(struct buffer_count *row, u32 weight,
-				       const struct spot *spot, u32 len)
+				       const struct page_location *where, u32 len)
 {
 	row->sums.estimate += weight;
 	row->sums.samples++;
 	row->sums.bytes += (u64)len * weight;
-	if (spot->remote)
+	if (where->remote)
 		row->remote += weight;
 }
 
-/* @what is the word of a key that has only its interface and event. */
-static void count_buffer(u64 what, u32 weight, const struct spot *spot, u32 len)
+/* Here and below, @base_key is a NUMA key with only its interface and event set. */
+static void count_buffer(u64 base_key, u32 weight,
+			 const struct page_location *where, u32 len)
 {
-	struct buffer_count *row = row_for(what | spot->key.word, spot->key.range);
+	struct buffer_count *row;
 
+	row = row_for(base_key | where->key.word, where->key.range);
 	if (row)
-		add_buffer(row, weight, spot, len);
+		add_buffer(row, weight, where, len);
 }
 
 static __always_inline bool is_last_head(const struct last_head *last,
@@ -146,51 +149,51 @@ static __always_inline bool is_last_head(const struct last_head *last,
 	       time_before_eq(jiffies, last->tick);
 }
 
-static void count_head(u64 what, u32 weight, const struct sk_buff *skb)
+static void count_head(u64 base_key, u32 weight, const struct sk_buff *skb)
 {
 	struct last_head *last = this_cpu_ptr(&last_heads);
 	const void *head = skb->head;
 
 	if (!is_last_head(last, head)) {
-		/* Netlink's larger heads are vmalloc memory. */
-		last->spot = spot_of(virt_addr_valid(head) ? virt_to_page(head) : NULL,
-				     offset_in_page(head));
+		/* A large netlink head is vmalloc memory, which has no single page. */
+		last->where = locate_page(virt_addr_valid(head) ? virt_to_page(head) : NULL,
+					  offset_in_page(head));
 		last->page = (unsigned long)head & PAGE_MASK;
 		last->tick = jiffies;
 	}
-	count_buffer(what, weight, &last->spot, skb_headlen(skb));
+	count_buffer(base_key, weight, &last->where, skb_headlen(skb));
 }
 
-static void count_frags(u64 what, u32 weight, const struct sk_buff *skb)
+static void count_frags(u64 base_key, u32 weight, const struct sk_buff *skb)
 {
 	const struct skb_shared_info *shared = skb_shinfo(skb);
 	u32 i, frags = min_t(u32, shared->nr_frags, MAX_SKB_FRAGS);
 
 	for (i = 0; i < frags; i++) {
 		const skb_frag_t *frag = &shared->frags[i];
-		struct spot spot;
+		struct page_location where;
 
-		spot = spot_of(skb_frag_page(frag), skb_frag_off(frag));
-		count_buffer(what, weight, &spot, skb_frag_size(frag));
+		where = locate_page(skb_frag_page(frag), skb_frag_off(frag));
+		count_buffer(base_key, weight, &where, skb_frag_size(frag));
 	}
 }
 
-static noinline void count_packet(u64 what, u32 weight, const struct sk_buff *skb)
+static noinline void count_packet(u64 base_key, u32 weight, const struct sk_buff *skb)
 {
-	const union numa_word key = { .word = what };
-	int left = MAX_CHAINED;
+	const union numa_word key = { .word = base_key };
+	int left = MAX_FRAG_LIST;
 
-	count_head(what, weight, skb);
+	count_head(base_key, weight, skb);
 	if (!skb_is_nonlinear(skb))
 		return;
-	count_frags(what, weight, skb);
+	count_frags(base_key, weight, skb);
 
-	/* Each skb chained to a dropped one gets a kfree_skb of its own. */
+	/* Each skb on a dropped packet's frag_list gets a kfree_skb of its own. */
 	if (key.numa.event == NDM_MEMORY_DROP)
 		return;
 	for (skb = skb_shinfo(skb)->frag_list; skb && left--; skb = skb->next) {
-		count_head(what, weight, skb);
-		count_frags(what, weight, skb);
+		count_head(base_key, weight, skb);
+		count_frags(base_key, weight, skb);
 	}
 }
 
@@ -198,27 +201,28 @@ static noinline void count_packet(u64 what, u32 weight, const struct sk_buff *sk
  * ndm_sample_buffers() - count the head and fragments of a sampled packet
  * @event: where it was seen
  * @skb: the packet
- * @iface: its device
- * @weight: the packets that it stands for
+ * @iface: the registry's id of its device
+ * @weight: the number of packets that it stands for
  *
  * Context: interrupts off.
  */
 void ndm_sample_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
 			u32 iface, u32 weight)
 {
-	const union numa_word what = {
+	const union numa_word base_key = {
 		.numa = { .iface = iface, .event = event },
 	};
 	const struct last_head *last = this_cpu_ptr(&last_heads);
-	u64 word = what.word | last->spot.key.word, range = last->spot.key.range;
+	u64 word = base_key.word | last->where.key.word, range = last->where.key.range;
 	struct buffer_count *row;
 
+	/* Most packets are linear, lie in the last page and have a row already. */
 	row = ndm_cpu_table_first_slot(&cpu_table, CPU_SLOTS, word, range);
 	if (likely(!skb_is_nonlinear(skb) && is_last_head(last, skb->head) &&
 		   row->key.word == word && row->key.range == range))
-		add_buffer(row, weight, &last->spot, skb->len);
+		add_buffer(row, weight, &last->where, skb->len);
 	else
-		count_packet(what.word, weight, skb);
+		count_packet(base_key.word, weight, skb);
 }
 
 static void buffers_collect(void)

@@ -9,7 +9,7 @@
 #include "core/iface_table.h"
 #include "memory/hooks.h"
 
-/* For a buffer that has no page. */
+/* The node of a buffer that has no page, such as one in device memory. */
 #define NDM_NO_NODE	U16_MAX
 
 struct ndm_numa_key {
@@ -27,7 +27,7 @@ struct ndm_numa_row {
 };
 
 extern struct ndm_component ndm_buffers_component;
-/* Under the collector's lock. */
+/* The collector's lock guards this. */
 extern struct ndm_iface_table ndm_numa;
 
 #endif

@@ -67,7 +67,7 @@ static struct ndm_iomem *copy_map(const struct ndm_iomem *old, const char *text)
 	return map;
 }
 
-/* "00100000-7ffdffff : System RAM" */
+/* A line looks like "00100000-7ffdffff : System RAM". */
 static int parse_line(char *text, struct ndm_range *line)
 {
 	char *start = strsep(&text, "-");
@@ -102,8 +102,9 @@ static void close_range(struct builder *builder)
 }
 
 /*
- * Hotplug makes ranges grow and shrink, so an overlap is enough. The order
- * seldom changes, which makes the first one tried nearly always the one.
+ * Return the number that a line had in the old map, or 0. Hotplug makes ranges
+ * grow and shrink, so an overlap with the same name and parent is a match. The
+ * order seldom changes, so the search starts after the previous match.
  */
 static u32 find_old(struct builder *builder, const struct ndm_range *line)
 {
@@ -211,7 +212,7 @@ static int link_siblings(struct ndm_iomem *map)
 /**
  * ndm_iomem_build() - make a map from the text of /proc/iomem
  * @old: the map whose numbers and counts carry over, or NULL
- * @text: cut up in place; may be empty
+ * @text: the text, which may be empty and is cut up in place
  *
  * Return: the map, or as an ERR_PTR() -EINVAL for another format, -EPERM if
  * every address is 0, or -ENOMEM.
@@ -232,7 +233,7 @@ struct ndm_iomem *ndm_iomem_build(const struct ndm_iomem *old, char *text)
 	return builder.map;
 }
 
-/* The most specific range that holds @address, or the root. Any context. */
+/* Return the most specific range that holds @address, or the root. Never sleeps. */
 u32 ndm_iomem_find(const struct ndm_iomem *map, u64 address)
 {
 	const struct ndm_segment *first = map->segments;
@@ -262,7 +263,7 @@ void ndm_iomem_roll_up(const struct ndm_iomem *map, enum ndm_memory_event event,
 					    &sums[i]);
 }
 
-/* The range after @range in the order of the tree; the root at its end. */
+/* Return the range after @range in a depth-first walk, which ends at the root. */
 u32 ndm_iomem_next(const struct ndm_iomem *map, u32 range)
 {
 	if (map->ranges[range].first_child)

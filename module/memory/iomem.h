@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The tree of /proc/iomem, with counts, and its flat form for look-ups. */
+/*
+ * A map is the tree of /proc/iomem, with counts for each range. It also holds the
+ * same addresses as a flat, sorted list of segments, which probes can search.
+ */
 #ifndef NDM_MEMORY_IOMEM_H
 #define NDM_MEMORY_IOMEM_H
 
@@ -25,14 +28,14 @@ struct ndm_buffer_sums {
 /**
  * struct ndm_range - one line of /proc/iomem; its number never changes
  * @start: its first byte
- * @end: its last
- * @parent: a lower number than its own
- * @first_child: by address, or 0
- * @next_sibling: by address, or 0
+ * @end: its last byte
+ * @parent: its parent's number, which is always lower than its own
+ * @first_child: its child with the lowest address, or 0
+ * @next_sibling: its sibling with the next higher address, or 0
  * @depth: 0 at the top level
  * @present: it was in the latest text; otherwise it is kept for its counts
- * @name: cut to fit
- * @sums: of the buffers for which this is the most specific range
+ * @name: its name, cut to fit
+ * @sums: the counts of the buffers for which this is the most specific range
  */
 struct ndm_range {
 	u64 start;
@@ -54,13 +57,13 @@ struct ndm_segment {
 
 /**
  * struct ndm_iomem - a map
- * @capacity: ranges allocated
- * @count: ranges in use, the root included
- * @lines: lines of the text
- * @refused: those left out: past NDM_MAX_RANGES, or out of order
- * @segment_count: segments in use
- * @segments: by address, the first from 0; never changed once built
- * @ranges: by number
+ * @capacity: the number of ranges allocated
+ * @count: the number of ranges in use, the root included
+ * @lines: the number of lines in the text
+ * @refused: the number left out, as they were out of order or past NDM_MAX_RANGES
+ * @segment_count: the number of segments in use
+ * @segments: sorted by address, starting at 0; never changed once built
+ * @ranges: indexed by their numbers
  */
 struct ndm_iomem {
 	u32 capacity;

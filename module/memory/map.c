@@ -18,9 +18,9 @@
 #define MAX_TEXT SZ_2M
 
 struct ndm_iomem __rcu *ndm_map __read_mostly;
-/* Why the latest read failed, or 0. Under the collector's lock. */
+/* Why the latest read failed, or 0. The collector's lock guards this. */
 static int read_error;
-/* Keeps an older text from replacing a newer one. Outside that lock. */
+/* Keeps an older text from replacing a newer one. It is taken before that lock. */
 static DEFINE_MUTEX(reload_lock);
 
 static struct ndm_counter iomem_ranges __read_mostly = {
@@ -103,7 +103,7 @@ static DECLARE_WORK(reload_work, reload);
 static int memory_changed(struct notifier_block *block, unsigned long action,
 			  void *arg)
 {
-	/* A new range is listed before its pages are in use: start early. */
+	/* A new range is listed before its pages are used, so read it early too. */
 	if (action == MEM_GOING_ONLINE || action == MEM_ONLINE ||
 	    action == MEM_OFFLINE)
 		schedule_work(&reload_work);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The map that is in force, and keeping it current. */
+/* The current map of physical memory, which is read again after hotplug. */
 #ifndef NDM_MEMORY_MAP_H
 #define NDM_MEMORY_MAP_H
 
@@ -8,12 +8,12 @@
 #include "core/component.h"
 #include "memory/iomem.h"
 
-/* Starts with an empty map. */
+/* This component owns the map, which is empty at first. */
 extern struct ndm_component ndm_map_component;
-/* Reads /proc/iomem, now and after hotplug. */
+/* This one fills it from /proc/iomem, at load and after hotplug. */
 extern struct ndm_component ndm_map_reader_component;
 
-/* Never NULL. The collector's lock guards the pointer and the counts. */
+/* It is never NULL. The collector's lock guards the pointer and the counts. */
 extern struct ndm_iomem __rcu *ndm_map;
 
 static inline struct ndm_iomem *ndm_map_locked(void)

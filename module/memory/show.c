@@ -72,7 +72,7 @@ static int by_key(const void *left, const void *right)
 	       ndm_compare(a->node, b->node) ?: ndm_compare(a->zone, b->zone);
 }
 
-/* All nodes name their zones alike, and the buffer's own may be gone. */
+/* The buffer's node may have gone offline, but all nodes name their zones alike. */
 static const char *zone_name(const struct ndm_numa_key *key)
 {
 	if (key->node == NDM_NO_NODE)

@@ -2,7 +2,7 @@
 #include "latency/recorder.c"
 #include "support.h"
 
-#define CHAINS 1009	/* a prime, so that any stride visits them all */
+#define TRACES 1009	/* a prime, so that any stride visits them all */
 
 static void start(struct kunit *test)
 {
@@ -23,21 +23,21 @@ static bool offer(enum ndm_pool pool, u64 id, u64 took_ms)
 
 static void keeps_the_worst_in_any_order(struct kunit *test)
 {
-	u32 i, count, stride = 1 + ndm_test_below(CHAINS - 1);
+	u32 i, count, stride = 1 + ndm_test_below(TRACES - 1);
 	u32 size = pools[NDM_POOL_RX].size;
-	struct ndm_kept_chain *chains;
+	struct ndm_recorded_trace *traces;
 
 	start(test);
-	for (i = 0; i < CHAINS; i++)
-		offer(NDM_POOL_RX, i * stride % CHAINS, i * stride % CHAINS);
+	for (i = 0; i < TRACES; i++)
+		offer(NDM_POOL_RX, i * stride % TRACES, i * stride % TRACES);
 
-	chains = ndm_recorder_copy(&count);
-	KUNIT_ASSERT_TRUE(test, chains);
+	traces = ndm_recorder_copy(&count);
+	KUNIT_ASSERT_TRUE(test, traces);
 	EXPECT_NUMBER(test, count, size);
 	for (i = 0; i < count; i++)
-		KUNIT_EXPECT_GE(test, chains[i].id, (u64)CHAINS - size);
-	EXPECT_NUMBER(test, ndm_counter_read(&rx_overflow), CHAINS - size);
-	kvfree(chains);
+		KUNIT_EXPECT_GE(test, traces[i].id, (u64)TRACES - size);
+	EXPECT_NUMBER(test, ndm_counter_read(&rx_overflow), TRACES - size);
+	kvfree(traces);
 }
 
 static void slow_readers_push_out_nothing_else(struct kunit *test)
@@ -51,7 +51,7 @@ static void slow_readers_push_out_nothing_else(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, find_slot(&pools[NDM_POOL_RX], 1));
 }
 
-static void old_chains_make_way(struct kunit *test)
+static void old_traces_make_way(struct kunit *test)
 {
 	struct pool *pool = &pools[NDM_POOL_TX];
 	u32 i;
@@ -83,7 +83,7 @@ static void a_late_shorter_offer_changes_nothing(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(keeps_the_worst_in_any_order),
 	KUNIT_CASE(slow_readers_push_out_nothing_else),
-	KUNIT_CASE(old_chains_make_way),
+	KUNIT_CASE(old_traces_make_way),
 	KUNIT_CASE(a_late_shorter_offer_changes_nothing),
 	{}
 };

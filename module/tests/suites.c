@@ -11,7 +11,7 @@ kunit_test_suites(&ndm_table_suite, &ndm_cpu_table_suite, &ndm_text_suite,
 		  &ndm_flow_details_suite,
 		  &ndm_rare_suite,
 		  &ndm_top_suite, &ndm_tracker_suite, &ndm_recorder_suite,
-		  &ndm_histogram_suite, &ndm_iomem_suite);
+		  &ndm_histogram_suite, &ndm_completion_suite, &ndm_iomem_suite);
 
 MODULE_DESCRIPTION("KUnit suites of netdropmon");
 MODULE_LICENSE("GPL");

@@ -4,28 +4,28 @@
 
 #define KEYS 24
 
-static bool put(unsigned long key, u64 since_ns, enum ndm_flight_state state)
+static bool put(unsigned long key, u64 since_ns, enum ndm_packet_state state)
 {
-	struct ndm_flight *flight;
+	struct ndm_tracker_entry *entry;
 
-	flight = ndm_tracker_peek(key) ? NULL : ndm_tracker_add(key);
-	if (!flight)
+	entry = ndm_tracker_peek(key) ? NULL : ndm_tracker_add(key);
+	if (!entry)
 		return false;
-	flight->since_ns = since_ns;
-	flight->weight = 1;
-	flight->state = state;
-	ndm_tracker_let_go(flight);
+	entry->since_ns = since_ns;
+	entry->weight = 1;
+	entry->state = state;
+	ndm_tracker_release(entry);
 	return true;
 }
 
-/* The packet's time, or 0 if it was not there. */
+/* Remove an entry. Return its time, or 0 if it was not there. */
 static u64 take(unsigned long key)
 {
-	struct ndm_flight *flight = ndm_tracker_hold(key);
-	u64 since_ns = flight ? flight->since_ns : 0;
+	struct ndm_tracker_entry *entry = ndm_tracker_claim(key);
+	u64 since_ns = entry ? entry->since_ns : 0;
 
-	if (flight)
-		ndm_tracker_remove(flight);
+	if (entry)
+		ndm_tracker_remove(entry);
 	return since_ns;
 }
 
@@ -39,7 +39,7 @@ static void agrees_with_a_model(struct kunit *test)
 	for (i = 0; i < KEYS; i++) {
 		do
 			key += 8;
-		while (ndm_tracker_set(key) != i % 2);
+		while (ndm_tracker_hash(key) != i % 2);
 		keys[i] = key;
 	}
 
@@ -47,7 +47,7 @@ static void agrees_with_a_model(struct kunit *test)
 	for (step = 1; step <= 3000; step++) {
 		i = ndm_test_below(KEYS);
 		if (ndm_test_below(2)) {
-			bool fits = !model[i] && fill[i % 2] < NDM_TRACKER_WAYS;
+			bool fits = !model[i] && fill[i % 2] < NDM_TRACKER_SLOTS;
 
 			ASSERT_NUMBER(test, put(keys[i], step, NDM_QUEUED), fits);
 			refused += !model[i] && !fits;
@@ -58,7 +58,7 @@ static void agrees_with_a_model(struct kunit *test)
 			fill[i % 2] -= !!model[i];
 			model[i] = 0;
 		}
-		EXPECT_NUMBER(test, ndm_tracker_may_hold((void *)keys[i]),
+		EXPECT_NUMBER(test, ndm_tracker_may_have((void *)keys[i]),
 			      fill[i % 2] > 0);
 	}
 	KUNIT_EXPECT_GT(test, refused, 0U);
@@ -82,34 +82,34 @@ static void only_the_old_expire_and_are_counted(struct kunit *test)
 	EXPECT_NUMBER(test, ndm_counter_read(&ndm_silent_frees), 1);
 }
 
-static void aliases_are_known_while_they_last(struct kunit *test)
+static void segment_keys_are_known_while_they_last(struct kunit *test)
 {
 	ndm_test_use(test, &ndm_tracker_component);
 	put(256, 1, NDM_QUEUED);
-	KUNIT_EXPECT_FALSE(test, ndm_tracker_has_aliases());
+	KUNIT_EXPECT_FALSE(test, ndm_tracker_has_segments());
 	put(257, 1, NDM_QUEUED);
 	put(513, 1, NDM_QUEUED);
 	take(257);
-	KUNIT_EXPECT_TRUE(test, ndm_tracker_has_aliases());
+	KUNIT_EXPECT_TRUE(test, ndm_tracker_has_segments());
 	ndm_tracker_clear();
-	KUNIT_EXPECT_FALSE(test, ndm_tracker_has_aliases());
+	KUNIT_EXPECT_FALSE(test, ndm_tracker_has_segments());
 }
 
-static void a_held_packet_is_left_alone_and_can_move(struct kunit *test)
+static void a_claimed_entry_is_hidden_and_can_be_rekeyed(struct kunit *test)
 {
-	struct ndm_flight *flight;
+	struct ndm_tracker_entry *entry;
 
 	ndm_test_use(test, &ndm_tracker_component);
 	put(256, 7, NDM_QUEUED);
 	put(513, 9, NDM_QUEUED);
-	flight = ndm_tracker_hold(256);
-	KUNIT_ASSERT_TRUE(test, flight);
+	entry = ndm_tracker_claim(256);
+	KUNIT_ASSERT_TRUE(test, entry);
 	EXPECT_NUMBER(test, take(256), 0);
 
-	KUNIT_EXPECT_FALSE(test, ndm_tracker_move(flight, 513));
-	flight = ndm_tracker_move(flight, 257);
-	KUNIT_ASSERT_TRUE(test, flight);
-	ndm_tracker_let_go(flight);
+	KUNIT_EXPECT_FALSE(test, ndm_tracker_rekey(entry, 513));
+	entry = ndm_tracker_rekey(entry, 257);
+	KUNIT_ASSERT_TRUE(test, entry);
+	ndm_tracker_release(entry);
 	EXPECT_NUMBER(test, take(256), 0);
 	EXPECT_NUMBER(test, take(257), 7);
 	EXPECT_NUMBER(test, take(513), 9);
@@ -118,8 +118,8 @@ static void a_held_packet_is_left_alone_and_can_move(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(agrees_with_a_model),
 	KUNIT_CASE(only_the_old_expire_and_are_counted),
-	KUNIT_CASE(aliases_are_known_while_they_last),
-	KUNIT_CASE(a_held_packet_is_left_alone_and_can_move),
+	KUNIT_CASE(segment_keys_are_known_while_they_last),
+	KUNIT_CASE(a_claimed_entry_is_hidden_and_can_be_rekeyed),
 	{}
 };
 
