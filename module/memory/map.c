@@ -26,6 +26,7 @@ static DEFINE_MUTEX(reload_lock);
 static struct ndm_counter iomem_ranges __read_mostly = {
 	.survives_reset = true,
 };
+
 static struct ndm_counter lost_iomem_ranges __read_mostly = {
 	.lost = "iomem_ranges",
 	.total = &iomem_ranges,
