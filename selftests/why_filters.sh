@@ -112,29 +112,6 @@ case_nfqueue() {
 	explains nfqueue '.count == 20'
 }
 
-case_tc() {
-	need_kmod cls_matchall && need_kmod act_gact || return
-	victim
-	must tc -n victim -b - <<-END
-		qdisc add dev $DEV clsact
-		filter add dev $DEV ingress protocol ip matchall action drop
-		filter add dev $DEV egress matchall action drop
-	END
-	send "$DST" 7000
-	explains tc-ingress 'is("policy"; 20)' \
-		'runs("tc -s filter show dev \($DEV) ingress")'
-	reset_module
-	traffic udp "$SRC" 7000 ns=victim count=20
-	explains tc-egress 'is("policy"; 20)'
-}
-
-case_xdp() {
-	victim
-	daemon xdp_drop "$DEV" ns=victim
-	send "$DST" 7000
-	explains xdp 'is("policy"; 20; 29)' 'runs("prog show id [0-9]+")'
-}
-
 # No skb is ever built, so only the driver's statistics tell.
 case_native_xdp() {
 	ns_add a victim
@@ -144,21 +121,6 @@ case_native_xdp() {
 	from_now
 	must traffic udp "$DST" 7000 ns=a count=20
 	explains xdp 'is("policy"; 20)' '.counters.xdp_drops == 20'
-}
-
-case_cgroup() {
-	need_guest || return
-	victim
-	must mount -o X-mount.mkdir -t cgroup2 none "$TMP/cgroup" || return
-	defer umount "$TMP/cgroup"
-	must mkdir "$TMP/cgroup/jail"
-	defer rmdir "$TMP/cgroup/jail"
-	daemon cgroup_drop "$TMP/cgroup/jail"
-	(
-		echo 0 >"$TMP/cgroup/jail/cgroup.procs"
-		traffic udp "$SRC" 7000 ns=victim count=20
-	)
-	explains cgroup-egress 'is("policy"; 20)'
 }
 
 case_ipsec_policy() {

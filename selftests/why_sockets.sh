@@ -60,19 +60,6 @@ case_two_sockets() {
 		'.socket.comm == "first"'
 }
 
-# The kernel notices the limit only after a megabyte or so on each CPU.
-case_udp_memory() {
-	need_guest || return
-	victim
-	daemon deaf 7000 ns=victim rcvbuf=100000000
-	host_sysctl net.ipv4.udp_mem="16 16 16"
-	must traffic udp 127.0.0.1 7000 ns=victim size=60000 count=80
-	# The limit is the whole host's, so no traffic beside it is healthy.
-	ALONE=1 explains protocol-memory '.class == "loss"' 'quotes("udp_mem")' \
-		'quotes("\\b16\\b")'
-	never_says 'rmem_max|SO_RCVBUF'
-}
-
 case_socket_filter() {
 	victim
 	daemon refuser 7000 ns=victim name=picky

@@ -6,12 +6,9 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-#include <linux/bpf.h>
 #include <linux/filter.h>
 #include <linux/if_ether.h>
-#include <linux/if_link.h>
 #include <linux/if_tun.h>
 
 #include "traffic.h"
@@ -87,45 +84,3 @@ static void run_strict(char **args)
 
 DEFINE_MODE(strict, 1, "PORT [md5=PEER] [min_ttl=] [name=]\n"
 	    "\tA listener that demands a signature or a TTL.")
-
-/* Holds a program that returns @verdict for every packet on @target. */
-static void hold_program(int type, int verdict, int attach, int target, int flags)
-{
-	const struct bpf_insn code[] = {
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = verdict },
-		{ .code = BPF_JMP | BPF_EXIT },
-	};
-	static union bpf_attr load, link;
-
-	load.prog_type = type;
-	load.expected_attach_type = attach;
-	load.insns = (unsigned long)code;
-	load.insn_cnt = 2;
-	load.license = (unsigned long)"GPL";
-	link.link_create.prog_fd =
-		MUST(syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load)));
-	link.link_create.target_fd = target;
-	link.link_create.attach_type = attach;
-	link.link_create.flags = flags;
-	MUST(syscall(SYS_bpf, BPF_LINK_CREATE, &link, sizeof(link)));
-	hold();
-}
-
-static void run_xdp_drop(char **args)
-{
-	hold_program(BPF_PROG_TYPE_XDP, XDP_DROP, BPF_XDP,
-		     if_nametoindex(args[0]),
-		     option("native", 0) ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE);
-}
-
-DEFINE_MODE(xdp_drop, 1, "DEV [native=0]\n"
-	    "\tA daemon whose XDP program drops every frame.")
-
-static void run_cgroup_drop(char **args)
-{
-	hold_program(BPF_PROG_TYPE_CGROUP_SKB, 0, BPF_CGROUP_INET_EGRESS,
-		     MUST(open(args[0], O_RDONLY)), 0);
-}
-
-DEFINE_MODE(cgroup_drop, 1, "DIRECTORY\n"
-	    "\tA daemon whose BPF program drops all that the cgroup sends.")

@@ -56,6 +56,21 @@ DEFINE_MODE(tcp, 2,
 	    SOCKET_OPTIONS "\n"
 	    "\tConnect, send, and read to the end; or stay connected, as a daemon.")
 
+static void run_rush(char **args)
+{
+	struct address to = make_address(args[0], number(args[1]));
+
+	while (next_round())
+		if (connect(client_socket(&to, SOCK_STREAM | SOCK_NONBLOCK), &to.any, to.len) &&
+		    errno != EINPROGRESS)
+			err(1, "connect");
+	become_daemon();
+	pause();
+}
+
+DEFINE_MODE(rush, 2, "ADDR PORT " ROUNDS "\n"
+	    "\tA daemon that starts all its connections at once, and keeps them.")
+
 static void run_server(char **args)
 {
 	int listener = server_socket(number(args[0]), SOCK_STREAM);

@@ -34,6 +34,8 @@ source "$SELFTESTS/lib/tables.sh"
 source "$SELFTESTS/lib/module.sh"
 # shellcheck source=selftests/lib/net.sh
 source "$SELFTESTS/lib/net.sh"
+# shellcheck source=selftests/lib/cgroups.sh
+source "$SELFTESTS/lib/cgroups.sh"
 # shellcheck source=selftests/lib/testnic.sh
 source "$SELFTESTS/lib/testnic.sh"
 

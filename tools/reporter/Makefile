@@ -37,7 +37,9 @@ $(BUILD)/%.o: %.c ../../dkms.conf
 # Causes are tried in this order.
 KNOWLEDGE :=
 KNOWLEDGE += filters
+KNOWLEDGE += programs
 KNOWLEDGE += packets
+KNOWLEDGE += memory
 KNOWLEDGE += sockets
 KNOWLEDGE += routing
 KNOWLEDGE += virtual

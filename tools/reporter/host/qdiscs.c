@@ -5,10 +5,18 @@
 #include <linux/rtnetlink.h>
 
 #include "host/netlink.h"
+#include "host/qdiscs.h"
 #include "host/visit.h"
 #include "match.h"
 
 #define NS_PER_TICK	64	/* of the packet scheduler's clock */
+
+uint64_t sent_in_ticks(uint64_t rate, uint64_t ticks)
+{
+	double sent = (double)rate * ticks * NS_PER_TICK / NS_PER_SEC + 0.5;
+
+	return sent < 0x1p64 ? sent : UINT64_MAX;
+}
 
 static void take_netem(struct row *qdisc, struct span options)
 {
@@ -43,8 +51,7 @@ static void take_tbf(struct row *qdisc, struct span options)
 	rate = rate ?: tbf.rate.rate;
 	row_set_u64(qdisc, "LIMIT", tbf.limit);
 	row_set_u64(qdisc, "RATE_BPS", 8 * rate);
-	row_set_u64(qdisc, "BURST",
-		    (double)rate * tbf.buffer * NS_PER_TICK / NS_PER_SEC + 0.5);
+	row_set_u64(qdisc, "BURST", sent_in_ticks(rate, tbf.buffer));
 }
 
 #define NS_PER_US	1000

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <netinet/in.h>
 #include <sys/param.h>
 
 #include "model/flows.h"
@@ -37,4 +38,18 @@ uint64_t drops_without_flow(const struct snapshot *snapshot)
 	}
 	map_free(&flows);
 	return count;
+}
+
+const char *protocol_name(uint8_t protocol)
+{
+	static const char names[][8] = {
+		[IPPROTO_ICMP] = "icmp", [IPPROTO_IGMP] = "igmp", [IPPROTO_IPIP] = "ipip",
+		[IPPROTO_TCP] = "tcp", [IPPROTO_UDP] = "udp", [IPPROTO_GRE] = "gre",
+		[IPPROTO_ESP] = "esp", [IPPROTO_AH] = "ah", [IPPROTO_ICMPV6] = "icmpv6",
+		[IPPROTO_SCTP] = "sctp", [IPPROTO_UDPLITE] = "udplite",
+	};
+
+	if (protocol < ARRAY_SIZE(names) && *names[protocol])
+		return names[protocol];
+	return strf("%u", protocol);
 }

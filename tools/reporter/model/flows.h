@@ -20,4 +20,7 @@ bool connection_has_ports(const struct row *details);
 /* Counts the drops, other than noise, that may be IP but have no known flow. */
 uint64_t drops_without_flow(const struct snapshot *snapshot);
 
+/* An IP protocol as the column L4PROTO has it: "tcp", or the number. */
+const char *protocol_name(uint8_t protocol);
+
 #endif

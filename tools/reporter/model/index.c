@@ -9,6 +9,15 @@ struct row_list *row_list_add(const struct row_list *rest, const struct row *row
 	return item;
 }
 
+const struct row_list *row_list_reversed(const struct row_list *list)
+{
+	const struct row_list *reversed = NULL;
+
+	for_each_in_list(item, list)
+		reversed = row_list_add(reversed, item->row);
+	return reversed;
+}
+
 void index_all(const struct table *table, const char *columns,
 	       struct map *index)
 {

@@ -16,6 +16,8 @@ struct row_list {
 
 /* Returns a new list, with @row in front of @rest. */
 struct row_list *row_list_add(const struct row_list *rest, const struct row *row);
+/* Returns a new list, with the rows of @list in the other order. */
+const struct row_list *row_list_reversed(const struct row_list *list);
 /* Makes @index map each row_key() to the list of its rows, in their order. */
 void index_all(const struct table *table, const char *columns,
 	       struct map *index);

@@ -95,7 +95,13 @@ const char *const host_sysctls[] = {
 static const char *const levels[] = {
 	"global_ipv6",
 	"ipfrag_bytes",
+	"tcp_limit_bytes",
+	"tcp_mem_min",
+	"tcp_mem_pressure",
 	"tcp_pages",
+	"udp_limit_bytes",
+	"udp_mem_min",
+	"udp_mem_pressure",
 	"udp_pages",
 	NULL
 };

@@ -140,6 +140,16 @@ const char *format_bytes(uint64_t bytes)
 	return strf("%.*f%ciB", value < 99.95, value, *unit);
 }
 
+const char *format_bit_rate(uint64_t bits)
+{
+	const char *unit = "kMGTPE";
+	double value = bits / 1e3;
+
+	for (; value >= 1e3; value /= 1e3)
+		unit++;
+	return strf("%.4g %cbit/s", value, *unit);
+}
+
 const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";

@@ -22,6 +22,8 @@ const char *format_count(uint64_t count);
 const char *format_ns(uint64_t ns);
 /* 512B, 1.5KiB */
 const char *format_bytes(uint64_t bytes);
+/* 1.5 Mbit/s */
+const char *format_bit_rate(uint64_t bits);
 /* "" for 1, and otherwise "s" */
 const char *plural(uint64_t count);
 double percent(uint64_t part, uint64_t whole);

@@ -84,16 +84,6 @@ bool any_holds(const struct cause *cause, enum keyword keyword,
 	return false;
 }
 
-static const char *format_rate(uint64_t bits)
-{
-	const char *unit = "kMGTPE";
-	double value = bits / 1e3;
-
-	for (; value >= 1e3; value /= 1e3)
-		unit++;
-	return strf("%.4g %cbit/s", value, *unit);
-}
-
 static const char *for_people(const char *value, enum format format)
 {
 	uint64_t number;
@@ -105,7 +95,7 @@ static const char *for_people(const char *value, enum format format)
 	if (format == FORMAT_NS)
 		return format_ns(number);
 	if (format == FORMAT_RATE)
-		return format_rate(number);
+		return format_bit_rate(number);
 	return format_count(number);
 }
 

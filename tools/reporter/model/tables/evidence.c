@@ -112,6 +112,10 @@ static const struct column sockets[] = {
 	{ "PID", COLUMN_NUMBER },
 	{ "COMM", COLUMN_TEXT },
 	{ "TASK", COLUMN_TEXT },
+	{ "FILES", COLUMN_NUMBER },
+	{ "MAX_FILES", COLUMN_NUMBER },
+	{ "CGROUP", COLUMN_NUMBER },
+	{ "OPTMEM", COLUMN_NUMBER },
 	{}
 };
 
