@@ -4,6 +4,7 @@
 #include "why/topic.h"
 
 static const struct index ports = { "sockets", "NETNS PROTO PORT RADDR RPORT" };
+static const struct index all_ports = { "sockets", "PROTO PORT" };
 static const struct index protocols = { "sockets", "NETNS PROTO" };
 
 /* Many flows ask about the same long list of sockets, so answers are kept. */
@@ -84,16 +85,20 @@ static const struct row *search_sole_dropper(const struct row_list *list)
 	return found;
 }
 
+static const struct row *sole_dropper_in(const struct suspect *suspect,
+					 const struct row_list *list)
+{
+	if (is_unsearched(suspect, list))
+		*choice(suspect, list, "sole") = search_sole_dropper(list);
+	return *choice(suspect, list, "sole");
+}
+
 /* With no flow to go by, only the sole socket that dropped can be named. */
 static const struct row *sole_dropper(const struct suspect *suspect,
 				      const char *proto)
 {
-	const struct row_list *list = look_up(suspect, &protocols, "%s %s",
-					suspect->netns, proto);
-
-	if (is_unsearched(suspect, list))
-		*choice(suspect, list, "sole") = search_sole_dropper(list);
-	return *choice(suspect, list, "sole");
+	return sole_dropper_in(suspect, look_up(suspect, &protocols, "%s %s",
+						suspect->netns, proto));
 }
 
 /* If the socket dropped far less than the row counts, a closed one did the rest. */
@@ -130,6 +135,11 @@ static const struct row *find_socket(const struct suspect *suspect)
 		return sole_dropper(suspect, "raw");
 	if (matches("packet_rcv*|tpacket_rcv*", location))
 		return sole_dropper(suspect, "packet");
+	/* Before 6.11, a datagram that finds no memory has lost its namespace. */
+	if (starts_with(location, "udp") && strstr(location, "_queue_rcv") &&
+	    cell_is(suspect->row, "NETNS", "-"))
+		return sole_dropper_in(suspect, look_up(suspect, &all_ports, "udp %s",
+							cell(suspect->flow, "DPORT")));
 	if (is_known(cell(suspect->flow, "DPORT")))
 		return socket_of_flow(suspect);
 	return strstr(location, "udp") ? sole_udp_dropper(suspect) : NULL;
