@@ -101,8 +101,8 @@ static unsigned int needs_of_drop(const struct row *drop)
 		    cell(drop, "REASON")))
 		needs |= NEED_STREAMS;
 	if (cell_is(drop, "REASON", "NETFILTER_DROP") ||
-	    starts_with(location, "nf_hook_slow"))
-		needs |= NEED_CHAINS;
+	    matches("nf_hook_*|br_handle_frame+*", location))
+		needs |= NEED_CHAINS | NEED_LISTENERS | NEED_UDP;
 	if (starts_with(location, "nft_"))
 		needs |= NEED_NFTABLES;
 	return needs;

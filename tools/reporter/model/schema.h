@@ -113,6 +113,16 @@ struct schema {
 	{ "DEVID", COLUMN_NUMBER, (key) }, \
 	{ "GONE", COLUMN_TEXT }
 
+/* A flow is identified by its row of "drops" and by these. */
+#define FLOW_KEY_COLUMNS \
+	{ "VLAN", COLUMN_NUMBER, COLUMN_KEY }, \
+	{ "L4PROTO", COLUMN_TEXT, COLUMN_KEY }, \
+	{ "SRC", COLUMN_ADDRESS, COLUMN_KEY }, \
+	{ "SPORT", COLUMN_PORT, COLUMN_KEY }, \
+	{ "DST", COLUMN_ADDRESS, COLUMN_KEY }, \
+	{ "DPORT", COLUMN_PORT, COLUMN_KEY }, \
+	{ "ICMP", COLUMN_TEXT, COLUMN_KEY }
+
 #define TABLES(file) extern const struct schema file##_tables[];
 #include "model/tables/list.def"
 #undef TABLES

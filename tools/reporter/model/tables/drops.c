@@ -2,16 +2,6 @@
 /* The files of the drops source. Documentation/ABI/ explains each column. */
 #include "model/schema.h"
 
-/* A flow is identified by its row of "drops" and by these. */
-#define FLOW_KEY_COLUMNS \
-	{ "VLAN", COLUMN_NUMBER, COLUMN_KEY }, \
-	{ "L4PROTO", COLUMN_TEXT, COLUMN_KEY }, \
-	{ "SRC", COLUMN_ADDRESS, COLUMN_KEY }, \
-	{ "SPORT", COLUMN_PORT, COLUMN_KEY }, \
-	{ "DST", COLUMN_ADDRESS, COLUMN_KEY }, \
-	{ "DPORT", COLUMN_PORT, COLUMN_KEY }, \
-	{ "ICMP", COLUMN_TEXT, COLUMN_KEY }
-
 static const struct column drops[] = {
 	{ "ID", COLUMN_NUMBER, COLUMN_KEY | COLUMN_REQUIRED },
 	{ "COUNT", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
