@@ -22,59 +22,6 @@ rules() {
 	must inside victim nft "table $family wall { $chains}"
 }
 
-case_hooks() {
-	need_command nft || return
-	router "route add FAR dev out" || return
-	rules inet input "udp dport 7001 drop" forward "policy drop" \
-		output "udp dport 7003 drop"
-	send "$DST" 7001 count=10
-	send "$FAR" 7002
-	traffic udp "$SRC" 7003 ns=victim count=30
-	OTHERS=2 explains firewall 'is("policy"; 30)' 'has_flow($SRC; 7003; 30)' \
-		'quotes("inet wall on_output")'
-	never_says 'port":700[12]'
-	OTHERS=2 explains firewall 'is("policy"; 20)' \
-		'quotes("inet wall on_forward.*policy drop")' \
-		'runs("ip daddr \($FAR) udp dport 7002")'
-	OTHERS=2 explains firewall 'is("policy"; 10)' 'quotes("on_input")'
-}
-
-traces_the_rule() {
-	send "$DST" 7001 count=1
-	[[ $(<"$TMP/trace") == *"udp dport 7001 drop"* ]]
-}
-
-case_the_commands_trace_the_rule() {
-	local command monitors=0
-
-	need_command nft || return
-	victim
-	rules ip input "udp dport 7001 drop"
-	send "$DST" 7001
-	: >"$TMP/trace"
-	while read -r command; do
-		[[ $command == *" nft "* ]] || continue
-		if [[ $command != *monitor* ]]; then
-			must eval "$command"
-			continue
-		fi
-		background bash -c "exec $command >$TMP/trace"
-		want_status "the trace shows the rule" 0 await traces_the_rule
-		stop "$DAEMON"
-		monitors=$((monitors + 1))
-	done < <("$NETDROPMON" why -j --netns victim | jq -r '.findings[0].commands[]')
-	want_min "commands that monitor" "$monitors" 1
-	want_eq "nothing is left" "$(inside victim nft list tables)" "table ip wall"
-}
-
-case_ingress_hook() {
-	need_command nft || return
-	victim
-	rules netdev "ingress device $DEV" "udp dport 7000 drop"
-	send "$DST" 7000
-	explains firewall '.count == 20' 'runs("hook ingress device \"\($DEV)\"")'
-}
-
 # Open connections cannot be evicted to make room.
 case_conntrack_full() {
 	need_guest && need_command nft && need_kmod nf_conntrack || return

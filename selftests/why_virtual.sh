@@ -59,7 +59,7 @@ case_bridge_firewall() {
 	must inside victim nft \
 		'table bridge wall { chain c { type filter hook forward priority 0; drop; }; }'
 	send_frames 88b5
-	explains firewall '.count == 20' 'quotes("bridge forward")' 'quotes("bridge wall c")'
+	explains firewall '.count == 20' 'quotes("bridge forward")' 'by({family: "bridge", chain: "c"})'
 }
 
 # tunnel KIND...: a device "tnl" of the victim, which is its way to 192.0.2.0/24.

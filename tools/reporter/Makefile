@@ -37,6 +37,7 @@ $(BUILD)/%.o: %.c ../../dkms.conf
 # Causes are tried in this order.
 KNOWLEDGE :=
 KNOWLEDGE += filters
+KNOWLEDGE += firewall
 KNOWLEDGE += programs
 KNOWLEDGE += packets
 KNOWLEDGE += memory

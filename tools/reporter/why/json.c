@@ -2,6 +2,7 @@
 /* The findings for programs. */
 #include "model/json.h"
 #include "model/netns.h"
+#include "output/text.h"
 #include "why/findings.h"
 
 static void put_socket(const struct row *socket)
@@ -46,6 +47,24 @@ static void put_lines(const char *key, const struct table *lines,
 	json_end();
 }
 
+/* The firewall rule that dropped them, or each that can have. */
+static void put_rules(const struct finding *finding)
+{
+	const struct suspect *suspect = &finding->suspect;
+	const struct snapshot *snapshot = suspect->evidence->snapshot;
+	struct table *rules = table_new(&scratch, "firewall_rules",
+					"TOOL FAMILY TABLE CHAIN NUMBER HANDLE ACTION PACKETS COMMENT WORDS");
+
+	if (starts_with(finding->cause->name, "firewall"))
+		for_each_in_list(item, relation_rows(relation_named("rule"), suspect))
+			table_add_copy(rules, item->row);
+	for_each_row(rule, rules) {
+		row_set(rule, "COMMENT", text_spaced(cell(rule, "COMMENT")));
+		row_set(rule, "WORDS", text_spaced(cell(rule, "WORDS")));
+	}
+	json_table("rules", snapshot, rules);
+}
+
 static const char *const harm_names[] = {
 	[HARM_OUTAGE] = "outage",	[HARM_LOSS] = "loss",
 	[HARM_BLOCKING] = "blocking",	[HARM_SMALL_LOSS] = "small-loss",
@@ -87,6 +106,7 @@ static void put_finding(const struct snapshot *snapshot,
 	put_socket(words.socket);
 	json_table("flows", snapshot, words.flows);
 	put_sightings(finding);
+	put_rules(finding);
 	json_object("counters");
 	for_each_row(counter, words.counters)
 		json_number(cell(counter, "KEY"), cell(counter, "VALUE"));

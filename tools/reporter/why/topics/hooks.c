@@ -1,54 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which netfilter hook dropped a flow. One drop row can hold several hooks:
- * its stacks tell which, and the flow's addresses tell which it can have met.
+ * Which netfilter hook dropped a flow. Its verdict tells. A snapshot that has none
+ * leaves the drop row's stacks, and the ways that the flow's addresses allow.
  */
 #include "match.h"
+#include "model/hooks.h"
 #include "why/topic.h"
 
 #define MAX_CHAINS_NAMED	6
+#define MAX_HOOKS_NAMED		3
+/* Where Linux begins to pick ports for clients. Other systems begin higher. */
+#define FIRST_EPHEMERAL_PORT	32768
 
 static const struct index stacks = { "stacks", "ID" };
 static const struct index chains = { "chains", "NETNS HOOK" };
-
-enum direction { INBOUND = 1, THROUGH = 2, OUTBOUND = 4, ANY_WAY = 7 };
-
-static const struct hook {
-	const char *name, *family;
-	enum direction directions;
-	const char *callers;
-} hooks[] = {
-	{ "ingress", "netdev", ANY_WAY, "__netif_receive_skb_core|nf_ingress" },
-	{ "prerouting", "bridge", ANY_WAY, "br_handle_frame|nf_hook_bridge_pre" },
-	{ "input", "bridge", ANY_WAY, "br_pass_frame_up" },
-	{ "forward", "bridge", ANY_WAY, "__br_forward" },
-	{ "postrouting", "bridge", ANY_WAY, "br_forward_finish" },
-	{ "prerouting", "inet", INBOUND | THROUGH,
-	  "ip_rcv|ipv6_rcv|ip*_sublist_rcv|ip*_list_rcv|br_nf_pre_routing*" },
-	{ "input", "inet", INBOUND, "ip_local_deliver|ip6_input" },
-	{ "forward", "inet", THROUGH, "ip_forward|ip6_forward|br_nf_forward*" },
-	{ "output", "inet", OUTBOUND,
-	  "*ip*_local_out|ip6_xmit|raw*_send*|ndisc_send_skb|mld_sendpack" },
-	{ "postrouting", "inet", THROUGH | OUTBOUND,
-	  "ip_output|ip6_output|ip_mc_output|xfrm?_output|br_nf_post_routing" },
-	{ "input", "arp", ANY_WAY, "arp_rcv" },
-	{ "output", "arp", ANY_WAY, "arp_xmit" },
-	{ "egress", "netdev", ANY_WAY, "__dev_queue_xmit|nf_hook_egress" },
-};
-
-/* The innermost frame that runs a hook, as a bit, or 0. */
-static unsigned int hook_of_stack(const char *stack)
-{
-	char *rest = strf("%s", stack), *frame;
-
-	while ((frame = strsep(&rest, ";"))) {
-		frame[strcspn(frame, ".+")] = '\0';
-		for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
-			if (matches(hooks[i].callers, frame))
-				return 1 << i;
-	}
-	return 0;
-}
 
 static enum direction direction_of(const struct suspect *suspect)
 {
@@ -62,42 +27,70 @@ static enum direction direction_of(const struct suspect *suspect)
 	return matches("local|multicast", to) ? INBOUND : THROUGH;
 }
 
-static unsigned int hooks_of(const struct suspect *suspect)
+static unsigned int hooks_of_stacks(const struct suspect *suspect)
 {
 	enum direction direction = direction_of(suspect);
 	unsigned int seen = 0, possible = 0;
 
 	for_each_in_list(item, look_up(suspect, &stacks, "%s",
 				       cell(suspect->row, "ID")))
-		seen |= hook_of_stack(cell(item->row, "STACK"));
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
-		if (hooks[i].directions & direction)
+		seen |= hooks_in_stack(cell(item->row, "STACK"));
+	for (size_t i = 0; i < NR_HOOKS; i++)
+		if (netfilter_hooks[i].directions & direction)
 			possible |= 1 << i;
 	/* NAT can make a flow look as if it went another way. */
 	return seen & possible ?: seen;
+}
+
+static unsigned int hooks_of(const struct suspect *suspect)
+{
+	const char *labels = fact(suspect, "verdict.HOOKS");
+	const void **slot = remembered(suspect, "hooks %s", labels);
+	unsigned int *found = (unsigned int *)*slot;
+
+	if (!found) {
+		found = arena_alloc(&scratch, sizeof(*found));
+		*slot = found;
+		for (size_t i = 0; i < NR_HOOKS; i++)
+			*found |= has_word(labels, hook_label(&netfilter_hooks[i])) << i;
+	}
+	if (*found && __builtin_popcount(*found) <= MAX_HOOKS_NAMED)
+		return *found;
+	return hooks_of_stacks(suspect);
 }
 
 static const struct hook *first_hook(const struct suspect *suspect)
 {
 	unsigned int found = hooks_of(suspect);
 
-	return found ? &hooks[__builtin_ctz(found)] : NULL;
+	return found ? &netfilter_hooks[__builtin_ctz(found)] : NULL;
 }
 
-/* "prerouting or input" */
+/* "prerouting or input". A hook of br_netfilter follows its namesake in the list. */
 static const char *fact_hooks(const struct suspect *suspect)
 {
+	const char *names = NULL, *name, *last = "";
 	unsigned int found = hooks_of(suspect);
-	const char *names = NULL, *name;
 
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
+	for (size_t i = 0; i < NR_HOOKS; i++) {
 		if (!(found & 1 << i))
 			continue;
-		name = streq(hooks[i].family, "inet") ? hooks[i].name :
-		       strf("%s %s", hooks[i].family, hooks[i].name);
-		names = names ? strf("%s or %s", names, name) : name;
+		name = hook_words(&netfilter_hooks[i]);
+		if (!streq(name, last))
+			names = names ? strf("%s or %s", names, name) : name;
+		last = name;
 	}
 	return names ?: "-";
+}
+
+static const char *fact_bridged(const struct suspect *suspect)
+{
+	unsigned int found = hooks_of(suspect);
+
+	for (size_t i = 0; i < NR_HOOKS; i++)
+		if (found & 1 << i && !netfilter_hooks[i].bridged)
+			return "-";
+	return yes_if(found);
 }
 
 static const char *fact_hook(const struct suspect *suspect)
@@ -111,14 +104,14 @@ static const char *fact_family(const struct suspect *suspect)
 {
 	const struct hook *hook = first_hook(suspect);
 
-	return hook ? hook->family : "-";
+	return hook ? hook_family(hook) : "-";
 }
 
 static bool chain_sees(const struct row *chain, const struct hook *hook,
 		       bool v6)
 {
-	if (!streq(hook->family, "inet"))
-		return cell_is(chain, "FAMILY", hook->family);
+	if (hook->layer != LAYER_IP)
+		return cell_is(chain, "FAMILY", hook_family(hook));
 	return matches(v6 ? "inet|ip6" : "inet|ip", cell(chain, "FAMILY"));
 }
 
@@ -152,24 +145,44 @@ static bool consists_of(const char *text, const char *letters)
 	return !text[strspn(text, letters)];
 }
 
-/* The flow's destination as an nft rule picks it. */
+/* Whether the flow goes from a server to its client, whose port will not come again. */
+static bool is_answer(const struct suspect *suspect)
+{
+	const char *segment = fact(suspect, "segment");
+
+	if (matches("syn|syn-ack", segment))
+		return streq(segment, "syn-ack");
+	return streq(fact(suspect, "detail.CT_DIR"), "reply") ||
+	       cell_u64(suspect->flow, "SPORT") < cell_u64(suspect->flow, "DPORT");
+}
+
+/* The flow's server as an nft rule picks it, before the NAT of its hook. */
 static const char *fact_selector(const struct suspect *suspect)
 {
-	const char *proto = cell(suspect->flow, "L4PROTO");
-	const char *port = cell(suspect->flow, "DPORT");
-	const char *to = cell(suspect->flow, "DST");
-	const char *host;
+	const char *proto = cell(suspect->flow, "L4PROTO"), *host;
+	bool answer = is_answer(suspect);
+	const char *address = cell(suspect->flow, answer ? "SRC" : "DST");
+	const char *port = cell(suspect->flow, answer ? "SPORT" : "DPORT");
+	uint64_t number;
 
-	if (streq(proto, "arp") || !consists_of(to, "0123456789abcdef.:"))
+	if (!answer && matches("prerouting|output", fact_hook(suspect)) &&
+	    is_known(fact(suspect, "was_translated"))) {
+		address = fact(suspect, "detail.ORIG_DST");
+		port = fact(suspect, "detail.ORIG_DPORT");
+	}
+	if (streq(proto, "arp") || !consists_of(address, "0123456789abcdef.:"))
 		return "-";
-	host = strf("%s daddr %s", strchr(to, ':') ? "ip6" : "ip", to);
-	if (matches("tcp|udp|sctp", proto) && consists_of(port, "0123456789"))
-		return strf("%s %s dport %s", host, proto, port);
-	return host;
+	host = strf("%s %caddr %s", strchr(address, ':') ? "ip6" : "ip", answer ? 's' : 'd',
+		    address);
+	if (!matches("tcp|udp|sctp", proto) || !parse_u64(port, &number) ||
+	    (number >= FIRST_EPHEMERAL_PORT && !matches("syn*", fact(suspect, "segment"))))
+		return host;
+	return strf("%s %s %cport %s", host, proto, answer ? 's' : 'd', port);
 }
 
 static const struct fact facts[] = {
 	{ "hooks", fact_hooks },
+	{ "bridged", fact_bridged },
 	{ "hook", fact_hook },
 	{ "family", fact_family },
 	{ "chains", fact_chains },

@@ -1,0 +1,170 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# repeat: 5.10
+#
+# "why" names the firewall rule that dropped a flow.
+# kernels: 5.10 6.12 7
+# shellcheck disable=SC2016 # the variables in conditions are jq's
+# shellcheck source=lib/lib.sh
+source "${0%/*}/lib/lib.sh"
+# shellcheck source=lib/why.sh
+source "$SELFTESTS/lib/why.sh"
+
+# rules FAMILY HOOK RULES...: a chain of the victim's for each hook.
+rules() {
+	local family=$1 chains=
+
+	shift
+	while (($#)); do
+		chains+="chain on_${1%% *} { type filter hook $1 priority 0; $2; }; "
+		shift 2
+	done
+	must inside victim nft "table $family wall { $chains}"
+}
+
+case_two_rules_and_a_policy() {
+	router "route add FAR dev out" || return
+	must inside victim nft -f - <<-END
+		table inet wall {
+			chain deep {
+				udp dport 7000 drop comment "innocent"
+				udp dport 7001 counter drop comment "first one"
+				udp dport 7002 reject
+			}
+			chain zone { ip saddr $SRC jump deep; }
+			chain in { type filter hook input priority 0; iifname vmap { $DEV: goto zone }; }
+			chain through {
+				type filter hook forward priority 0; policy drop
+				ip saddr 192.0.2.1 udp dport 7003 accept
+			}
+		}
+	END
+	send "$DST" 7001 count=10
+	send "$DST" 7002
+	send "$FAR" 7003 count=30
+	OTHERS=2 explains firewall 'is("policy"; 10)' 'has_flow($DST; 7001; 10)' \
+		'by({chain: "deep", number: 2, packets: 10, comment: "first one"})' \
+		'quotes("in > zone > deep")' '.rules[0].words | test("^udp dport 7001 counter")'
+	OTHERS=2 explains firewall 'is("policy"; 20)' 'by({number: 3, action: "reject"})'
+	OTHERS=2 explains firewall 'is("policy"; 30)' 'by({chain: "through", action: "policy"})' \
+		'quotes("source address.*192.0.2.1 udp dport 7003 accept")'
+	must "$NETDROPMON" save "$TMP/saved"
+	must inside victim nft flush ruleset
+	WHY_ARGUMENTS=(-i "$TMP/saved")
+	OTHERS=2 explains firewall 'is("policy"; 10)' 'by({chain: "deep", number: 2})'
+	WHY_ARGUMENTS=()
+	OTHERS=1 explains firewall '.rules == []' 'quotes("ruleset has changed")'
+}
+
+# by_iptables TOOL ADDRESS: an innocent chain of nftables is on the same hook.
+by_iptables() {
+	need_command "$1" || return
+	rules inet input "udp dport 23 drop"
+	must inside victim "$1-restore" <<-END
+		*filter
+		:SITE -
+		:LOGDROP -
+		-A INPUT -j SITE
+		-A SITE -p udp --dport 22 -m comment --comment innocent -j DROP
+		-A SITE -p udp --dport 7000:7100 -m comment --comment "closed for audit" -j LOGDROP
+		-A LOGDROP -j DROP
+		COMMIT
+	END
+	send "$2" 7001
+	explains firewall 'is("policy"; 20)' 'quotes("SITE, rule 2: .*7000:7100.*closed for audit")' \
+		"by({tool: \"$1\", chain: \"LOGDROP\", packets: 20, words: \"-A LOGDROP -j DROP\"})"
+	never_says 'inet wall|on_input'
+}
+
+case_iptables_nft() {
+	victim
+	by_iptables iptables-nft "$DST"
+}
+
+case_ip6tables_legacy() {
+	victim -6
+	by_iptables ip6tables-legacy "$DST6"
+}
+
+state_of_netfilter() {
+	cut -d' ' -f1 /proc/modules | grep -E '^(nf|ip|x|eb|arp)'
+	inside victim cat /proc/net/ip_tables_names
+	inside victim iptables-legacy-save -c | grep -v '^#'
+}
+
+case_reading_changes_nothing() {
+	local before
+
+	need_guest && need_command iptables-legacy || return
+	victim
+	must inside victim iptables-legacy -A INPUT -p udp -j DROP
+	send "$DST" 7001
+	before=$(state_of_netfilter)
+	explains firewall 'by({tool: "iptables-legacy", packets: 20})'
+	want_eq "modules, tables and counters" "$(state_of_netfilter)" "$before"
+}
+
+case_below_ip() {
+	victim "link add br0 up type bridge"
+	rules netdev "ingress device $DEV" "udp dport 7000 drop"
+	rules arp input "arp daddr ip $DST drop"
+	rules bridge prerouting "ether type 0x88b6 drop; ether type 0x88b5 drop"
+	send "$DST" 7000
+	send_frames "0806 0001 0800 0604 0001 020000000001 $(printf \
+		'0a00%02x01 000000000000 0a00%02x02' "$link" "$link")" count=10
+	must ip -n victim link set "$DEV" master br0
+	send_frames 88b5 count=30
+	OTHERS=3 explains firewall 'is("policy"; 20)' 'by({family: "netdev", number: 1})'
+	OTHERS=3 explains firewall 'is("policy"; 10)' 'by({family: "arp", number: 1})'
+	OTHERS=3 explains firewall 'is("policy"; 30)' 'by({family: "bridge", number: 2})'
+}
+
+traces_the_rule() {
+	send "$DST" 7001 count=1
+	[[ $(<"$TMP/trace") == *"udp dport 7001 drop"* ]]
+}
+
+# The third rule cannot be evaluated either, but its counter clears it.
+case_one_of_these() {
+	local command monitors=0
+
+	victim
+	rules ip input "udp dport 7001 limit rate 1/hour burst 5 packets counter drop
+		udp dport 7002 drop; quota over 9 mbytes counter drop; udp dport 7001 drop"
+	send "$DST" 7001 sport=50000
+	explains firewall 'is("policy"; 20)' '[.rules[] | [.number, .packets]] == [[1, 5], [4, null]]'
+	: >"$TMP/trace"
+	while read -r command; do
+		if [[ $command != *monitor* ]]; then
+			must eval "$command"
+			continue
+		fi
+		background bash -c "exec $command >$TMP/trace"
+		want_status "the trace shows the rule" 0 await traces_the_rule
+		stop "$DAEMON"
+		monitors=$((monitors + 1))
+	done < <(jq -r '.commands[]' <<<"$FINDING")
+	want_min "commands that monitor" "$monitors" 1
+	want_eq "nothing is left" "$(inside victim nft list tables)" "table ip wall"
+}
+
+# A SYN-ACK from port 443 to 50000, whose SYN went another way.
+case_invalid_is_a_symptom() {
+	victim
+	rules ip input "ct state established accept; ct state invalid drop; udp dport 7000 drop"
+	sysctl_in victim net.netfilter.nf_conntrack_checksum=0
+	send_frames "$(ipv4 6 "01bbc350 00000001 00000001 50120100 00000000")" ipsum=1
+	explains firewall-invalid '.count == 20' 'by({number: 2})' 'quotes("SYN.*asymmetric")'
+}
+
+case_a_blocked_service_is_an_outage() {
+	victim
+	daemon reader 7000 ns=victim name=server
+	rules ip input "udp dport 7000 drop"
+	send "$DST" 7000
+	explains firewall '.harm == "outage"' 'quotes("server .pid \($DAEMON)")'
+}
+
+need_command nft || finish
+begin_why
+run_cases
