@@ -9,7 +9,7 @@
 
 TEST_PROGS := $(sort $(wildcard *.sh))
 TEST_GEN_FILES := traffic
-TEST_FILES := lib config settings $(wildcard ../netdropmon.ko testnic/*.ko \
+TEST_FILES := lib rulesets config settings $(wildcard ../netdropmon.ko testnic/*.ko \
 	../tools/reporter/netdropmon \
 	../Documentation/ABI/testing/debugfs-netdropmon)
 
