@@ -27,6 +27,24 @@ case_drops() {
 		'device_drops_total\{netns="b",dev="b1",[^}]*\} 43'
 }
 
+# ip mounts a new /sys, which has no debugfs.
+case_under_ip_netns_exec() {
+	local where='[.drops[] | select(.dev == "a1" or .dev == "b1") | "\(.netns_name) \(.count)"] | join(",")'
+
+	need_reporter && need_command jq || return
+	ns_add a b
+	wire a b 1
+	traffic udp 10.0.1.2 9 ns=a count=30
+	want_eq "drops" "$(ip netns exec a "$NETDROPMON" -j | jq -r "$where")" "b 30"
+	# shellcheck disable=SC2016
+	want_eq "from a shell within" "$(ip netns exec b bash -c '"$0" -j; true' "$NETDROPMON" | jq -r "$where")" "b 30"
+	want_eq "the host keeps its name" \
+		"$(ip netns exec a "$NETDROPMON" save - | awk '$2 == "host" && $5 == "host" { print $1 }')" \
+		"$(stat -Lc %i /proc/1/ns/net)"
+	want_eq "why" "$(ip netns exec a "$NETDROPMON" why -j --port 9 | jq -c '[.findings[] | [.cause, .count]]')" \
+		'[["closed-port",30]]'
+}
+
 case_waits() {
 	need_reporter && need_command jq && set_params sample=1 slow_us=0 || return
 	ns_add a b

@@ -4,11 +4,11 @@
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
-#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "host/live.h"
+#include "host/mounts.h"
 #include "host/namespaces.h"
 #include "host/visit.h"
 #include "model/file.h"
@@ -19,11 +19,17 @@
 #define SYSFS_MODULE	"/sys/module/netdropmon"
 #define ATTEMPTS	3
 
-static const char *module_directory(void)
+static const char *chosen_directory(void)
 {
 	const char *chosen = getenv("NETDROPMON_DIR");
 
 	return chosen && *chosen ? chosen : NULL;
+}
+
+static const char *module_directory(void)
+{
+	return chosen_directory() ?:
+	       strf("%s/netdropmon", mount_find(DEBUGFS, DEBUGFS_MAGIC) ?: DEBUGFS);
 }
 
 /*
@@ -33,9 +39,8 @@ static const char *module_directory(void)
 static int explain(const char *path, int cause, struct error *error)
 {
 	const char *cmdline = file_read_value("/proc/cmdline") ?: "";
-	struct statfs fs;
 
-	if (module_directory() ||
+	if (chosen_directory() ||
 	    (cause != ENOENT && cause != EACCES && cause != EPERM))
 		return fail(error, "cannot read %s: %s", path, strerror(cause));
 	if (access(SYSFS_MODULE, F_OK))
@@ -45,7 +50,7 @@ static int explain(const char *path, int cause, struct error *error)
 	    has_word(cmdline, "debugfs=no-mount"))
 		return fail(error,
 			    "debugfs is turned off; boot without debugfs= on the kernel's command line");
-	if (statfs(DEBUGFS, &fs) || fs.f_type != DEBUGFS_MAGIC)
+	if (!mount_find(DEBUGFS, DEBUGFS_MAGIC))
 		return fail(error,
 			    "debugfs is not mounted; mount it with: sudo mount -t debugfs none %s",
 			    DEBUGFS);
@@ -59,8 +64,7 @@ static int explain(const char *path, int cause, struct error *error)
 static int read_table(struct snapshot *snapshot, const char *name,
 		      struct error *error)
 {
-	const char *path = strf("%s/%s", module_directory() ?:
-				DEBUGFS "/netdropmon", name);
+	const char *path = strf("%s/%s", module_directory(), name);
 	bool is_status = streq(name, "status");
 	struct error cause;
 	size_t len;

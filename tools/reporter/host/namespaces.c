@@ -14,6 +14,8 @@
 
 #define CONTAINER_ID_DIGITS	64
 #define SHORT_ID_DIGITS		12
+/* The kernel gives the first PID namespace this fixed inode. */
+#define PROC_PID_INIT_INO	0xEFFFFFFC
 
 struct discovery {
 	struct table *table;
@@ -115,6 +117,29 @@ static const char *container_of_cgroup(const char *cgroup)
 	return NULL;
 }
 
+static ino_t inode_of(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) ? 0 : file.st_ino;
+}
+
+/*
+ * PID 1 is the host's init only if we see all of the host's processes. From
+ * within a container, only our own namespace can be tested: some settings exist
+ * in the host's alone.
+ */
+static bool is_hosts(const struct row *netns, const char *pid, const char *comm)
+{
+	bool is_first = streq(pid, "1") || (streq(pid, "2") && streq(comm, "kthreadd"));
+
+	if (is_first && inode_of(strf("/proc/%s/ns/pid", pid)) == PROC_PID_INIT_INO)
+		return true;
+	return inode_of("/proc/self/ns/net") == cell_u64(netns, "NETNS") &&
+	       !table_find(netns->table, "KIND", "host") &&
+	       !access("/proc/sys/net/core/netdev_max_backlog", F_OK);
+}
+
 static void visit_process(struct discovery *found, const char *pid)
 {
 	struct row *row = visit(found, strf("/proc/%s/ns/net", pid));
@@ -124,7 +149,7 @@ static void visit_process(struct discovery *found, const char *pid)
 		return;
 	row_set(row, "PID", pid);
 	comm = file_read_value(strf("/proc/%s/comm", pid)) ?: "";
-	if (streq(pid, "1") || (streq(pid, "2") && streq(comm, "kthreadd")))
+	if (is_hosts(row, pid, comm))
 		give_name(row, "host", "host");
 	if (!cell_is(row, "KIND", "-"))
 		return;

@@ -59,6 +59,10 @@ want "ip netns' name comes first" "$(in_private '
 	mount -t tmpfs run /run && mkdir /run/netns && touch /run/netns/{blue,stale} &&
 	mount --bind /proc/$pid/ns/net /run/netns/blue && name_of /run/netns/blue')" '"blue"'
 
+# shellcheck disable=SC2016
+omits "a container's PID 1 is not the host" \
+	"$(unshare --net --pid --fork --mount-proc bash -c 'name_of /proc/self/ns/net')" '^("host"|null)$'
+
 id=0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
 while read -r expected cgroup; do
 	echo "$cgroup" >cgroup
