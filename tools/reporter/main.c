@@ -6,6 +6,7 @@
 
 #include "commands/frame.h"
 #include "commands/program.h"
+#include "output/text.h"
 
 static const struct command *const commands[] = {
 	&drops_command, &why_command, &top_command, &flows_command,
@@ -153,6 +154,13 @@ static const char **value_of(struct options *options, int code)
 	return NULL;
 }
 
+/* Keeps an argument, so that a message can suggest the whole command again. */
+static void remember(struct options *options, const char *argument)
+{
+	options->other_arguments = strf("%s %s", options->other_arguments,
+					shell_quote(text_escape(argument)));
+}
+
 /* Returns the long names of the options that were given. */
 static const char *read_options(struct options *options, int argc, char **argv)
 {
@@ -173,8 +181,14 @@ static const char *read_options(struct options *options, int argc, char **argv)
 				  option_name(code));
 		if (value)
 			*value = optarg;
-		if (!has_word(given, option_name(code)))
-			given = strf("%s %s", given, option_name(code));
+		if (has_word(given, option_name(code)))
+			continue;
+		given = strf("%s %s", given, option_name(code));
+		if (code == 'i' || code == OPT_SINCE)
+			continue;
+		remember(options, strf("--%s", option_name(code)));
+		if (value)
+			remember(options, optarg);
 	}
 	options->json = has_word(given, "json");
 	options->verbose = has_word(given, "verbose");
@@ -219,6 +233,8 @@ static void check_options(struct options *options, const char *given)
 	if (options->program && (options->input || options->since))
 		bad_usage(options,
 			  "a program sets the period itself, so it cannot go with -i or --since");
+	if (streq(options->input ?: "", "-") && streq(options->since ?: "", "-"))
+		bad_usage(options, "-i and --since cannot both read stdin");
 	if (options->json && !command->print_json)
 		bad_usage(options, "%s has a format of its own, and no JSON",
 			  command->name);
@@ -241,7 +257,7 @@ static int split_program(struct options *options, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	struct options options = {};
+	struct options options = { .other_arguments = "" };
 	const char *given;
 	bool help;
 
@@ -257,6 +273,8 @@ int main(int argc, char **argv)
 	} else {
 		options.command = options.command ?: &drops_command;
 		check_options(&options, given);
+		for (char **word = options.words; *word; word++)
+			remember(&options, *word);
 		(options.command->run ?: run_report)(&options);
 	}
 	if (fflush(stdout) || ferror(stdout))

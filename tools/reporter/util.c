@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "util.h"
@@ -57,10 +58,27 @@ void die(int status, const char *format, ...)
 	exit(status);
 }
 
+static void blame_limit(int resource, char option)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(resource, &limit) && limit.rlim_cur != RLIM_INFINITY)
+		die(EXIT_TROUBLE,
+		    "this needs more memory than the limit of %ju KiB; raise it with ulimit -%c",
+		    (uintmax_t)limit.rlim_cur / 1024, option);
+}
+
+void out_of_memory(void)
+{
+	blame_limit(RLIMIT_AS, 'v');
+	blame_limit(RLIMIT_DATA, 'd');
+	die(EXIT_TROUBLE, "out of memory");
+}
+
 static void *must_have(void *memory)
 {
 	if (!memory)
-		die(EXIT_TROUBLE, "out of memory");
+		out_of_memory();
 	return memory;
 }
 

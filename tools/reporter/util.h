@@ -29,6 +29,8 @@ __printf(2, 3) int fail(struct error *error, const char *format, ...);
 __printf(1, 2) void complain(const char *format, ...);
 __printf(2, 3) _Noreturn void die(int status, const char *format, ...);
 
+/* Exits, and names the limit on the process's memory if it has one. */
+_Noreturn void out_of_memory(void);
 /* These exit when memory runs out. xalloc() zeroes. */
 void *xalloc(size_t count, size_t size);
 void *xresize(void *old, size_t count, size_t size);

@@ -3,8 +3,8 @@
 #include "commands/command.h"
 #include "commands/program.h"
 #include "host/live.h"
+#include "model/input.h"
 #include "model/parts.h"
-#include "model/saved.h"
 
 static struct snapshot *must(struct snapshot *snapshot,
 			     const struct error *error)
@@ -12,6 +12,19 @@ static struct snapshot *must(struct snapshot *snapshot,
 	if (!snapshot)
 		die(EXIT_TROUBLE, "%s", error->text);
 	return snapshot;
+}
+
+static struct snapshot *load(const struct options *options, const char *option,
+			     const char *path)
+{
+	const char *from_stdin = NULL;
+	struct error error;
+
+	/* With two files, stdin could serve only one of them. */
+	if (!options->input || !options->since)
+		from_stdin = strf("netdropmon %s%s %s -", options->command->name,
+				  options->other_arguments, option);
+	return must(saved_load(path, from_stdin, &error), &error);
 }
 
 void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
@@ -42,13 +55,13 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 	struct error error;
 
 	if (options->since)
-		before = must(saved_load(options->since, &error), &error);
+		before = load(options, "--since", options->since);
 	if (options->program) {
 		before = must(snapshot_take(tables, &error), &error);
 		program_run(options->program);
 	}
-	now = must(options->input ? saved_load(options->input, &error) :
-				    snapshot_take(tables, &error), &error);
+	now = options->input ? load(options, "-i", options->input) :
+			       must(snapshot_take(tables, &error), &error);
 	/* The device or namespace may have been deleted during the period. */
 	if (before &&
 	    filter_resolve(&filter, now, options->dev, options->netns, &error) &&

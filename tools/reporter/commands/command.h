@@ -13,6 +13,8 @@ struct options {
 	bool json, verbose, all, folded, payloads;
 	bool for_programs;	/* stdout has a fixed format: notes go to stderr */
 	char **words;		/* the arguments that are not options */
+	/* The arguments other than the command, -i and --since, for a shell. */
+	const char *other_arguments;
 	char **program;		/* what follows "--", or NULL */
 };
 

@@ -132,7 +132,7 @@ static void draw(struct top *top)
 	FILE *out = open_memstream(&text, &len);
 
 	if (!out)
-		die(EXIT_TROUBLE, "out of memory");
+		out_of_memory();
 	print_head(out, top);
 	if (top->totals) {
 		top->view.change = top->change;
@@ -145,7 +145,7 @@ static void draw(struct top *top)
 			text_spaced(text_escape(top->trouble.text)));
 	}
 	if (fclose(out))
-		die(EXIT_TROUBLE, "out of memory");
+		out_of_memory();
 	screen_draw(text);
 	free(text);
 }

@@ -41,8 +41,8 @@ int lines_next(struct lines *lines, struct error *error)
 			return fail(error, "line %zu: a NUL byte: this is not plain text",
 				    lines->number);
 		if (lines->len > LINE_MAX_BYTES)
-			return fail(error, "line %zu: longer than the limit of %d bytes",
-				    lines->number, LINE_MAX_BYTES);
+			return fail(error, "line %zu: " LINE_TOO_LONG, lines->number,
+				    LINE_MAX_BYTES);
 		if (lines->len)
 			return 1;
 	}

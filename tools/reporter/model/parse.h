@@ -9,6 +9,7 @@
 #include "model/snapshot.h"
 
 #define LINE_MAX_BYTES	65536
+#define LINE_TOO_LONG	"longer than the limit of %d bytes"
 
 /* A cursor over text. Set @next and @end; @line and @len are its results. */
 struct lines {

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <sys/param.h>
 
-#include "model/file.h"
 #include "model/parse.h"
 #include "model/saved.h"
 
@@ -111,19 +108,15 @@ static int parse_magic(struct lines *lines, struct error *error)
 
 	if (lines->end - lines->next >= 3 && !memcmp(lines->next, BOM, 3))
 		lines->next += 3;
-	if (lines->end - lines->next >= 2 &&
-	    (!memcmp(lines->next, "\xff\xfe", 2) ||
-	     !memcmp(lines->next, "\xfe\xff", 2)))
-		return fail(error,
-			    "line 1: the file is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
 	more = lines_next(lines, error);
 	if (!more)
 		return fail(error, "line 1: the file is empty");
-	rest = more < 0 ? "" : current_line(lines);
+	rest = current_line(lines);
 	if (!streq(next_word(&rest) ?: "", MAGIC))
 		return fail(error,
-			    "line %zu: not a file from netdropmon save, which starts with \"%s\"",
-			    lines->number, MAGIC);
+			    "line %zu: %snot a file from netdropmon save, which starts with \"%s\"",
+			    lines->number, lines->len <= LINE_MAX_BYTES ? "" :
+			    strf(LINE_TOO_LONG ", and ", LINE_MAX_BYTES), MAGIC);
 	format = next_word(&rest);
 	if (!format)
 		return fail(error, "line %zu: no format number: the file is cut short or damaged",
@@ -136,7 +129,17 @@ static int parse_magic(struct lines *lines, struct error *error)
 		return fail(error,
 			    "line %zu: the file has format %.20s, and this netdropmon reads %s; use a later release",
 			    lines->number, format, FORMAT);
-	return 0;
+	return MIN(more, 0);
+}
+
+int saved_check_start(const char *text, size_t len, struct error *error)
+{
+	struct lines lines = { text, text + len };
+
+	if (!parse_magic(&lines, error))
+		return 0;
+	/* A line that reaches the end of @text may go on, and be right after all. */
+	return lines.next < lines.end || lines.len > LINE_MAX_BYTES ? -1 : 0;
 }
 
 /* Moves to the next line, which must exist: a file ends with its END line. */
@@ -263,27 +266,5 @@ struct snapshot *saved_parse(const char *text, size_t len, struct error *error)
 	}
 	snapshot->is_difference =
 		is_known(snapshot_value(snapshot, "host", "interval_ns"));
-	return snapshot;
-}
-
-struct snapshot *saved_load(const char *path, struct error *error)
-{
-	struct snapshot *snapshot;
-	struct error cause;
-	size_t len;
-	char *text;
-
-	text = streq(path, "-") ? file_read_fd(STDIN_FILENO, &len) :
-				  file_read(path, &len);
-	if (!text) {
-		fail(error, "cannot read %s: %s", path, errno != EFBIG ?
-		     strerror(errno) :
-		     strf("it is larger than the limit of %d MiB", FILE_MAX_MIB));
-		return NULL;
-	}
-	snapshot = saved_parse(text, len, &cause);
-	if (!snapshot)
-		fail(error, "%s: %s", path, cause.text);
-	free(text);
 	return snapshot;
 }

@@ -9,8 +9,8 @@
 
 /* For bad input this returns NULL and fills @error. It never exits. */
 struct snapshot *saved_parse(const char *text, size_t len, struct error *error);
-/* "-" is stdin. */
-struct snapshot *saved_load(const char *path, struct error *error);
+/* Fails if a file that begins with this text is sure to be refused. */
+int saved_check_start(const char *text, size_t len, struct error *error);
 void saved_print(FILE *out, const struct snapshot *snapshot);
 
 #endif

@@ -13,7 +13,7 @@ struct grid {
 static void check(bool done)
 {
 	if (!done)
-		die(EXIT_TROUBLE, "out of memory");
+		out_of_memory();
 }
 
 struct grid *grid_new(const char *headings)

@@ -56,6 +56,8 @@ damage "a section twice" 'a second \[drops\]' 's/^\[flows\]/[drops]/'
 damage "no-break spaces" "line $row: .*ASCII" '/^1 500/ s/ /\xc2\xa0/g'
 tr '\n' '\r' <good >variant
 refuses "CR alone" 2 'line 1: .*CR alone' -i variant
+{ cat good; seq 50000; } | tr '\n' '\r' >variant
+refuses "CR alone, in a large file" 2 'line 1: .*CR alone' -i variant
 damage "a NUL" "line $row: a NUL" 's/^1 500/1 5\x000/'
 damage "a later format" 'line 1: the file has format 2' '1s/1/2/'
 cat good good >variant
@@ -65,18 +67,43 @@ says "an edited section, without its checksum" "$(netdropmon flows -i variant)" 
 
 refuses "a foreign file" 2 'line 1: not a file from netdropmon save' -i "$TESTS/lib.sh"
 refuses "a program" 2 'line 1: not a file from netdropmon save' -i "$PLAIN"
-iconv -t UTF-16 good >variant
-refuses "UTF-16" 2 'UTF-16' -i variant
 refuses "an empty file" 2 'empty' -i /dev/null
 refuses "no file" 2 'absent: No such file' -i absent
 refuses "a directory" 2 'Is a directory' -i .
 { head -n 4 good; printf 'name %070000d\n' 0; tail -n +5 good; } >variant
 refuses "a very long line" 2 'line 5: longer than the limit' -i variant
+
+# capped WHAT REGEX FILE: with 30 MB of memory, it is refused in those words.
+capped() {
+	says "$1" "$(ulimit -v 30000 -t 20; "$PLAIN" -i "$3" 2>&1; echo "status $?")" "$2" 'status 2'
+}
 truncate -s 257M huge
-says "past the size limit, with little memory or time" \
-	"$(ulimit -v 30000 -t 2; "$PLAIN" -i huge 2>&1; echo "status $?")" 'limit of 256 MiB' 'status 2'
-says "an endless stream" "$(ulimit -v 600000 -t 20; "$PLAIN" -i /dev/zero 2>&1; echo "status $?")" \
-	'limit of 256 MiB' 'status 2'
+capped "a file past the size limit" 'limit of 256 MiB' huge
+capped "/dev/zero" 'line 1: longer than the limit of 65536 bytes' /dev/zero
+capped "an endless line" 'line 5: longer than the limit' <(head -n 4 good; tr '\0' x </dev/zero)
+capped "endless rows" 'limit of 256 MiB' <(head -n 4 good; yes "key $(printf %0200d 0)")
+capped "an endless foreign stream" 'line 1: not a file from netdropmon save' <(yes)
+capped "too little memory for a file within the limits" 'limit of 30000 KiB.*ulimit -v' \
+	<(head -n 4 good; yes "key $(printf %0200d 0)" | head -c 40M)
+
+# The command that the message gives must work as it stands.
+advice() { netdropmon "$@" 2>&1 | sed -E 's/^netdropmon: .*(read it with|write): //'; }
+for packer in gzip bzip2 xz "xz --format=lzma" zstd "pzstd -q" lz4 "zip -q - good" "iconv -t UTF-16" "iconv -t UTF-16LE"; do
+	if ! type -P "${packer%% *}" >/dev/null || { [[ $packer == zip* ]] && ! type -P funzip >/dev/null; }; then
+		skip "$packer" "it is not installed"
+		continue
+	fi
+	$packer <good | cat >"it's packed"
+	want "$packer: the advice works" \
+		"$(bash -c "$(advice flows -ji "it's packed" --port 53)" | jq -c '[.flows[].estimate]')" '[480]'
+done
+tar -cf archive good
+want "tar: the advice works" "$(bash -c "$(advice times tx -i archive)")" "$(netdropmon times tx -i good)"
+gzip -k good
+want "with two files, the advice works" \
+	"$(bash -c "netdropmon -j -i good --since $(advice -i good --since good.gz)" | jq .difference)" true
+refuses "compressed, on stdin" 2 'stdin is compressed with gzip; pipe it through: gzip -dc$' -i - <good.gz
+refuses "stdin twice" 1 'both read stdin' -i - --since -
 
 mkdir disk
 echo old >disk/file
