@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The counters and settings that /proc shows. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "host/visit.h"
 #include "match.h"
@@ -101,13 +103,13 @@ void gather_counters(struct visit *visit)
 }
 
 /* Of "min pressure max", only the last is a limit that drops. */
-static void read_sysctl(struct visit *visit, const char *name)
+static void read_sysctl(struct visit *visit, int directory, const char *name)
 {
-	char *path = strf("/proc/sys/net/%s", name), *value, *last;
+	char *path = strf("%s", strchr(name, '.') + 1), *value, *last;
 
 	for (char *dot; (dot = strchr(path, '.'));)
 		*dot = '/';
-	value = file_read_value(path);
+	value = file_read_value_at(directory, path);
 	if (!value) {
 		if (errno != ENOENT)
 			visit_failed(visit, "/proc/sys/net", errno);
@@ -117,10 +119,27 @@ static void read_sysctl(struct visit *visit, const char *name)
 	visit_set(visit, strf("net.%s", name), last ? last + 1 : value);
 }
 
+/*
+ * Every namespace has its own /proc/sys/net/ipv4, and the kernel searches them
+ * all at each look-up of that name. So a directory is opened only once for a
+ * run of names that share it.
+ */
 static void read_sysctls(struct visit *visit, const char *const *names)
 {
-	for (; *names; names++)
-		read_sysctl(visit, *names);
+	while (*names) {
+		int len = strcspn(*names, ".");
+		const char *group = strf("%.*s", len + 1, *names);
+		int directory = open(strf("/proc/sys/net/%.*s", len, group),
+				     O_PATH | O_CLOEXEC);
+
+		if (directory < 0 && errno != ENOENT)
+			visit_failed(visit, "/proc/sys/net", errno);
+		for (; *names && starts_with(*names, group); names++)
+			if (directory >= 0)
+				read_sysctl(visit, directory, *names);
+		if (directory >= 0)
+			close(directory);
+	}
 }
 
 /* The number after @field, on the line of sockstat that has @protocol. */

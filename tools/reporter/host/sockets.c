@@ -146,6 +146,13 @@ static void ask_sock_diag(struct visit *visit, const char *proto, const void *he
 		     netlink_ask(NETLINK_SOCK_DIAG, request, table, take, context));
 }
 
+/* A dump walks the UDP sockets of all namespaces, even if this one has none. */
+static bool has_no_udp(struct visit *visit, const char *version)
+{
+	return strstr(visit_read(visit, strf("sockstat%s", version)),
+		      strf("\nUDP%s: inuse 0", version));
+}
+
 void ask_inet_sockets(struct visit *visit, int protocol, unsigned int states,
 		      struct table *table, void (*take)(struct span, void *), void *context)
 {
@@ -157,9 +164,11 @@ void ask_inet_sockets(struct visit *visit, int protocol, unsigned int states,
 		.idiag_states = states,
 	};
 
-	ask_sock_diag(visit, proto, &header, sizeof(header), table, take, context);
+	if (protocol != IPPROTO_UDP || !has_no_udp(visit, ""))
+		ask_sock_diag(visit, proto, &header, sizeof(header), table, take, context);
 	header.sdiag_family = AF_INET6;
-	ask_sock_diag(visit, proto, &header, sizeof(header), table, take, context);
+	if (protocol != IPPROTO_UDP || !has_no_udp(visit, "6"))
+		ask_sock_diag(visit, proto, &header, sizeof(header), table, take, context);
 }
 
 /* A connected UDP socket refuses what others send to its port, and counts none of it. */

@@ -42,9 +42,9 @@ char *file_read_fd(int fd, size_t *len)
 	return text;
 }
 
-char *file_read(const char *path, size_t *len)
+static char *read_at(int directory, const char *path, size_t *len)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC), cause;
+	int fd = openat(directory, path, O_RDONLY | O_CLOEXEC), cause;
 	char *text;
 
 	if (fd < 0)
@@ -56,12 +56,22 @@ char *file_read(const char *path, size_t *len)
 	return text;
 }
 
+char *file_read(const char *path, size_t *len)
+{
+	return read_at(AT_FDCWD, path, len);
+}
+
 char *file_read_value(const char *path)
+{
+	return file_read_value_at(AT_FDCWD, path);
+}
+
+char *file_read_value_at(int directory, const char *path)
 {
 	char *text, *value;
 	size_t len;
 
-	text = file_read(path, &len);
+	text = read_at(directory, path, &len);
 	if (!text)
 		return NULL;
 	value = arena_strndup(&scratch, text,

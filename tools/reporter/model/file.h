@@ -19,6 +19,8 @@ char *file_read_fd(int fd, size_t *len);
 char *file_read(const char *path, size_t *len);
 /* The same for a file of /proc or /sys, as scratch and without its newline. */
 char *file_read_value(const char *path);
+/* The same, with @path relative to an open directory. */
+char *file_read_value_at(int directory, const char *path);
 
 /*
  * Has @print fill a new file, which then takes the place of @path. On failure
