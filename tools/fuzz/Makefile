@@ -23,7 +23,7 @@ $(BUILD)/iomem: $(BUILD)/module/memory/iomem.o
 $(BUILD)/saved $(BUILD)/tables $(BUILD)/filters: $(BUILD)/reporter/libreporter.a
 
 $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
-	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -lsmartcols -lmnl
+	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -lmnl
 
 $(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o: $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

@@ -18,7 +18,7 @@ OUR_CFLAGS	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. \
 		   -DVERSION='"$(VERSION)"' $(WARNINGS) \
 		   -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
 OUR_LDFLAGS	:= -Wl,--gc-sections -Wl,--as-needed
-LDLIBS		:= -lsmartcols -lmnl
+LDLIBS		:= -lmnl
 
 SOURCES		:= $(wildcard *.c model/*.c model/*/*.c output/*.c commands/*.c host/*.c host/*/*.c \
 			     why/*.c why/*/*.c)
