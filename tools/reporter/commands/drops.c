@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "commands/frame.h"
 #include "commands/rows.h"
@@ -8,6 +9,8 @@
 #define GROUPS		"CLASS REASON NETNS IFINDEX DEV PROTO LOCATION MODULE"
 #define LABELS		"CLASS REASON NETNS DEV PROTO LOCATION"
 #define SUMS		"COUNT PACKETS BYTES AGE_MS"
+/* On a terminal, more rows of strays than this would scroll the losses away. */
+#define MAX_STRAY_ROWS	10
 
 static void check_drops(struct options *options)
 {
@@ -98,10 +101,25 @@ static void print_summary(const struct snapshot *snapshot,
 		       format_count(noise));
 }
 
+/* Strays are the last of @rows. Returns how many of their rows it removed. */
+static size_t hide_small_strays(struct table *rows)
+{
+	size_t nr_strays = 0;
+
+	for_each_row(row, rows)
+		nr_strays += cell_is(row, "CLASS", "stray");
+	if (nr_strays <= MAX_STRAY_ROWS + 1 || nr_strays == rows->nr_rows ||
+	    !cell_is(rows->rows[rows->nr_rows - 1], "CLASS", "stray"))
+		return 0;
+	rows->nr_rows -= nr_strays - MAX_STRAY_ROWS;
+	return nr_strays - MAX_STRAY_ROWS;
+}
+
 static void print_drops(struct snapshot *snapshot, const struct options *options)
 {
 	struct table *drops = snapshot_table(snapshot, "drops"), *classes;
 	const char *columns;
+	size_t hidden = 0;
 
 	if (options->format) {
 		print_perf(drops);
@@ -111,8 +129,14 @@ static void print_drops(struct snapshot *snapshot, const struct options *options
 	drops = rows_to_show(drops, options);
 	/* Measuring is faster before the sort, with the rows in memory order. */
 	columns = columns_to_show(snapshot, drops, options);
-	rank_rows(drops, "-COUNT");
+	table_sort(drops, "-COUNT");
+	order_rows(drops, "CLASS", CLASSES);
+	if (!options->all && isatty(STDOUT_FILENO))
+		hidden = hide_small_strays(drops);
 	print_rows(stdout, snapshot, drops, columns);
+	if (hidden)
+		printf("(%s smaller rows of strays; --all shows them)\n",
+		       format_count(hidden));
 	print_summary(snapshot, classes, options->all);
 	print_ageing_note(snapshot, drops, "drop_rows");
 }
@@ -134,8 +158,8 @@ const struct command drops_command = {
 	.usage = "[--all] [--by COLUMNS] [--format perf]",
 	.help = "Exact counts of dropped packets. CLASS is loss (wanted traffic was lost),\n"
 		"policy (configuration refused it), stray (nobody here wanted it) or noise\n"
-		"(nothing was lost).\n\n"
-		"  -a, --all         show noise too\n"
+		"(nothing was lost). Rows come in that order, and then by count.\n\n"
+		"  -a, --all         show noise too, and every row of strays\n"
 		"  --by COLUMNS      group by class, reason, netns, ifindex, dev, proto,\n"
 		"                    location or module\n"
 		"  --format perf     as perf's net_dropmonitor prints it\n\n"

@@ -90,21 +90,9 @@ static void print_row_bars(const struct snapshot *snapshot,
 static struct table *rows_to_show(struct snapshot *snapshot)
 {
 	struct table *latency = snapshot_table(snapshot, "latency");
-	const char *stages = STAGES, *stage;
-	struct row **sorted;
-	size_t count = 0;
 
 	table_sort(latency, "-P99_NS");
-	sorted = arena_alloc(&scratch, latency->nr_rows * sizeof(*sorted));
-	do {
-		stage = next_word(&stages);
-		for_each_row(row, latency)
-			if (stage ? cell_is(row, "STAGE", stage) :
-				    !has_word(STAGES, cell(row, "STAGE")))
-				sorted[count++] = row;
-	} while (stage);
-	for (size_t i = 0; i < count; i++)
-		latency->rows[i] = sorted[i];
+	order_rows(latency, "STAGE", STAGES);
 	return latency;
 }
 

@@ -9,7 +9,6 @@
 #include "model/histogram.h"
 #include "output/json.h"
 
-#define CLASSES			"loss policy stray noise"
 #define MAX_DEVICE_SERIES	256
 /* Powers of 4 from about 1 us to 69 s, each an edge of the module's buckets. */
 #define NR_EDGES		14

@@ -108,7 +108,7 @@ static struct table *wait_rows(const struct rates_view *view)
 
 static void print_classes(FILE *out, const struct rates_view *view)
 {
-	const char *classes = "loss policy stray noise", *class, *text;
+	const char *classes = CLASSES, *class, *text;
 	struct table *sums;
 
 	sums = table_group(snapshot_table(view->change, "drops"), "CLASS", "COUNT");

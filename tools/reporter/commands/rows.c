@@ -29,6 +29,31 @@ void rank_rows(struct table *table, const char *order)
 		table->rows[table->nr_rows++] = row;
 }
 
+/* Returns the word's position in the list, or the list's length if it is absent. */
+static size_t position_in(const struct table *list, const char *word)
+{
+	int position = table_column(list, word);
+
+	return position < 0 ? list->nr_columns : (size_t)position;
+}
+
+void order_rows(struct table *table, const char *column, const char *values)
+{
+	const struct table *list = table_new(&scratch, "", values);
+	size_t *positions = arena_alloc(&scratch, table->nr_rows * sizeof(*positions));
+	struct row **ordered = arena_alloc(&scratch, table->nr_rows * sizeof(*ordered));
+	size_t count = 0;
+
+	for (size_t i = 0; i < table->nr_rows; i++)
+		positions[i] = position_in(list, cell(table->rows[i], column));
+	for (size_t position = 0; position <= list->nr_columns; position++)
+		for (size_t i = 0; i < table->nr_rows; i++)
+			if (positions[i] == position)
+				ordered[count++] = table->rows[i];
+	for (size_t i = 0; i < count; i++)
+		table->rows[i] = ordered[i];
+}
+
 void check_groups(struct options *options, const char *allowed)
 {
 	const char *typed = options->by, *keys = "";

@@ -9,9 +9,14 @@
 #include "model/netns.h"
 #include "output/grid.h"
 
+/* The classes of drops, the most serious first. */
+#define CLASSES	"loss policy stray noise"
+
 void hide_noise(struct table *table);
 /* As table_sort(), but with the noise last. */
 void rank_rows(struct table *table, const char *order);
+/* Sorts by the order of @values, with any other value last. The sort is stable. */
+void order_rows(struct table *table, const char *column, const char *values);
 
 /* Turns what was typed for --by into columns, or refuses it. */
 void check_groups(struct options *options, const char *allowed);

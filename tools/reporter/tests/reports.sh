@@ -11,6 +11,13 @@ says "drops is the default, with namespaces by name" "$out" \
 	'^500 1s loss SOCKET_RCVBUFF red eth0 ipv4 udp_queue_rcv_one_skb\+0x2a0$' \
 	'^200 .* docker:0123456789ab eth0 ' '^785 drops .*: 505 loss, 250 stray, 30 policy'
 says "a reused inode does not take its new owner's name" "$out" '^10 .* 4026532001 veth9\(gone\)'
+want "losses come first" "$(report --all | awk '/0x/ { print $1 }' | xargs)" '500 5 30 200 40 10 1000'
+awk '{ print } /^ID COUNT/ { for (i = 1000; i < 1030; i++) print i, i, i, 1, 1, "stray R - - - - - ipv6 f+0x1 -" }' \
+	"$SAMPLE" >strays
+on_terminal() { NO_COLOR=1 script -qec "netdropmon -i strays $*" /dev/null | grep -E ' stray +[A-Z]|smaller'; }
+want "on a terminal, strays do not scroll them away" "$(on_terminal | awk '{ print $1 }' | xargs)" \
+	"$(echo {1029..1020}) (23"
+want "--all, or a pipe, has every row" "$(on_terminal --all | wc -l) $(netdropmon -i strays | grep -c 'stray  *[A-Z]')" '33 33'
 omits "noise is hidden" "$out" unix_release_sock
 want "--all puts noise last" "$(json '[.drops[].count]' -i "$SAMPLE" --all)" '[500,200,40,30,10,5,1000]'
 want "--by, in any case" "$(json '[.drops[] | [.reason, .count, .age_ms]]' -i "$SAMPLE" --by Reason)" \
