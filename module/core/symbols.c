@@ -194,21 +194,33 @@ void ndm_cell_location(struct ndm_text *text, struct ndm_location location)
 	ndm_cell_end(text);
 }
 
-/**
- * ndm_function_is() - compare a function's name, less the compiler's suffixes
- * @function: such as "tcp_drop.isra.0"
- * @pattern: a name, or the start of one and a '*'
- *
- * Return: whether they match.
- */
-bool ndm_function_is(const char *function, const char *pattern)
+static bool matches(const char *function, const char *pattern)
 {
 	while (*pattern && *pattern == *function) {
 		pattern++;
 		function++;
 	}
 	return *pattern == '*' ||
-	       (!*pattern && (!*function || *function == '.'));
+	       ((!*pattern || *pattern == '|') && (!*function || *function == '.'));
+}
+
+/**
+ * ndm_function_is() - compare a function's name, less the compiler's suffixes
+ * @function: such as "tcp_drop.isra.0"
+ * @patterns: one or more, with '|' between them. Each is a name, or the start
+ *	of one and a '*'.
+ *
+ * Return: whether any of them matches.
+ */
+bool ndm_function_is(const char *function, const char *patterns)
+{
+	while (!matches(function, patterns)) {
+		patterns = strchr(patterns, '|');
+		if (!patterns)
+			return false;
+		patterns++;
+	}
+	return true;
 }
 
 static int symbols_init(void)

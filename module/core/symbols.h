@@ -35,6 +35,6 @@ void ndm_symbols_module_changed(const struct module *module, bool going);
 void ndm_cell_location(struct ndm_text *text, struct ndm_location location);
 
 /* This one needs no lock. */
-bool ndm_function_is(const char *function, const char *pattern);
+bool ndm_function_is(const char *function, const char *patterns);
 
 #endif
