@@ -88,3 +88,12 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word)
 	*word = sizeof(struct module_memory);
 }
 #endif
+
+#ifdef TEST_MIRRED_TARGETS
+#include <linux/netdevice.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	*word = offsetof(struct netdev_xmit, sched_mirred_dev);
+}
+#endif

@@ -96,7 +96,7 @@ static void retire(struct ndm_iface *iface)
 	/* NETDEV_UNREGISTER can repeat. */
 	if (!iface || iface->retired_ns)
 		return;
-	iface->retired_ns = ktime_get_ns();
+	WRITE_ONCE(iface->retired_ns, ktime_get_ns());
 	list_add_tail(&iface->retired_link, &lingering);
 	live_ifaces--;
 	live_devices -= !!iface->ifindex;
@@ -160,18 +160,16 @@ static bool hands_over(const struct net_device *dev)
 		match_string(kinds, ARRAY_SIZE(kinds), dev->rtnl_link_ops->kind) >= 0);
 }
 
-static bool kfrees_sent(const struct net_device *dev)
+/* A NIC has a queue, and a driver that is not merely a kind of virtual link. */
+static bool is_nic(const struct net_device *dev)
 {
-	static const char *const drivers[] = { "vif", "vmxnet3", "bnx2x" };
 	const struct device *parent = dev->dev.parent;
 
-	/*
-	 * Xen's host side is called vif too, but what it drops is really lost.
-	 */
-	if (!parent || (parent->bus && !strcmp(parent->bus->name, "xen-backend")))
+	/* Xen's host side drops from a queue of its own what a guest leaves. */
+	if (parent && parent->bus && !strcmp(parent->bus->name, "xen-backend"))
 		return false;
-	return match_string(drivers, ARRAY_SIZE(drivers),
-			    dev_driver_string(parent)) >= 0;
+	return dev->netdev_ops && !(dev->priv_flags & IFF_NO_QUEUE) &&
+	       (parent || !dev->rtnl_link_ops);
 }
 
 static void add_device(const struct net_device *dev)
@@ -183,7 +181,8 @@ static void add_device(const struct net_device *dev)
 	iface->namespace = ndm_iface_id(find_locked(dev_net(dev)));
 	iface->ifindex = dev->ifindex;
 	iface->hands_over = hands_over(dev);
-	iface->kfrees_sent = kfrees_sent(dev);
+	if (is_nic(dev))
+		iface->transmit = (unsigned long)dev->netdev_ops->ndo_start_xmit;
 	strscpy(iface->name, dev->name, sizeof(iface->name));
 	live_devices++;
 	publish(iface);

@@ -30,7 +30,7 @@
 /**
  * struct ndm_iface - a device during its stay in one namespace, or a namespace
  * @by_address: in ndm_ifaces, while probes can find it
- * @address: of the net_device or the net; it is never followed
+ * @address: of the net_device or the net; only ndm_live_device() follows it
  * @id: what rows hold
  * @namespace: the id of its namespace's entry, which holds its own id here
  * @ifindex: 0 for a namespace
@@ -39,12 +39,13 @@
  * @retired_link: in one of the lists of deleted interfaces
  * @rcu: frees it
  * @retired_ns: when it was deleted or moved, or 0
+ * @transmit: for a NIC, the address of its driver's transmit function; else 0
  * @name: the device's latest name
  * @hands_over: transmitting passes the skb on, so nothing completes it
- * @kfrees_sent: its driver frees what it has sent as if it were dropped
  * @named: a row has held @id
  *
- * Probes read @name without a lock; the rest of what they read never changes.
+ * Probes read @name and @retired_ns without a lock; the rest of what they read
+ * never changes.
  */
 struct ndm_iface {
 	struct hlist_node by_address;
@@ -57,9 +58,9 @@ struct ndm_iface {
 	struct list_head retired_link;
 	struct rcu_head rcu;
 	u64 retired_ns;
+	unsigned long transmit;
 	char name[IFNAMSIZ];
 	bool hands_over;
-	bool kfrees_sent;
 	bool named;
 };
 

@@ -149,7 +149,7 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 		.proto = (__force u16)skb->protocol,
 	};
 	u32 generation, tested = ndm_reason_flags(reason);
-	const struct ndm_iface *device, *iface;
+	const struct ndm_iface *iface;
 	struct ndm_drop_count *row;
 	unsigned long flags;
 	bool picked;
@@ -157,11 +157,10 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	local_irq_save(flags);
 	/* Pairs with the registry's release, so the look-up is no older. */
 	generation = smp_load_acquire(&ndm_registry_generation);
-	device = ndm_iface_at(skb->dev);
-	iface = device ?: ndm_origin(skb, rx_sk);
+	iface = ndm_iface_at(skb->dev) ?: ndm_origin(skb, rx_sk);
 	key.iface = ndm_iface_id(iface);
 	if (tested)
-		key.pkt_flags = ndm_pkt_flags(skb, rx_sk, device) & tested;
+		key.pkt_flags = ndm_pkt_flags(skb, rx_sk, iface, tested);
 
 	row = row_for(key);
 	row->count++;

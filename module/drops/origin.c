@@ -84,6 +84,28 @@ const struct ndm_iface *ndm_origin(const struct sk_buff *skb,
 	return space;
 }
 
+/* Return the errno of a route that refuses @skb, with either sign, or 0. */
+int ndm_route_error(const struct sk_buff *skb)
+{
+	const void *dst = (const void *)(skb->_skb_refdst & SKB_DST_PTRMASK);
+	short error;
+
+	return copy_member(error, dst, struct dst_entry, error) ? error : 0;
+}
+
+/* Return whether @sk, which may be NULL or stale, is a listener with no room. */
+bool ndm_accept_queue_is_full(const struct sock *sk)
+{
+	u32 queued, limit;
+	u8 state;
+
+	return copy_member(state, sk, struct sock_common, skc_state) &&
+	       state == TCP_LISTEN &&
+	       copy_member(queued, sk, struct sock, sk_ack_backlog) &&
+	       copy_member(limit, sk, struct sock, sk_max_ack_backlog) &&
+	       queued > limit;
+}
+
 /* Return whether @sk, which may be NULL or stale, is in TIME_WAIT. */
 bool ndm_sock_in_time_wait(const struct sock *sk)
 {

@@ -1,106 +1,139 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The packet flags that the skb itself gives, and the calls for the others. */
+#include <linux/errqueue.h>
 #include <linux/etherdevice.h>
-#include <linux/ip.h>
-#include <linux/ipv6.h>
-#include <linux/tcp.h>
+#include <net/sock.h>
 
 #include "drops/frame.h"
 #include "drops/origin.h"
-#include "drops/pkt_flags.h"
+#include "drops/pkt.h"
+#include "drops/pkt_counters.h"
+#include "drops/pkt_device.h"
 
-/* Header offsets may be unset, so check them against the linear data. */
-static const void *header_at(const struct sk_buff *skb, u32 offset, u32 size)
+static bool is_no_packet(const struct ndm_pkt *pkt)
 {
-	if (offset + size > skb_tail_pointer(skb) - skb->head)
-		return NULL;
-	return skb->head + offset;
+	const struct sk_buff *skb = pkt->skb;
+
+	if (skb->protocol)
+		return false;
+	/* A NIC that is stopped frees the buffers that it has not filled. */
+	if (ndm_pkt_has_device(pkt))
+		return !skb->len && !ndm_link_is_ready(pkt->dev);
+	/* Unlike a netlink message, a NIC's buffer is a page fragment. */
+	return !skb->head_frag;
 }
 
-/*
- * Return the length of the TCP segment that directly follows the IP header, and
- * set @offset to its start. Return -1 if there is no such segment.
- */
-static int segment_len(const struct sk_buff *skb, u32 *offset)
+/* What is for a socket's error queue is a copy of a packet, with a note. */
+static bool has_error_note(const struct sk_buff *skb)
 {
-	const struct ipv6hdr *ip6;
-	const struct iphdr *ip;
+	const struct sock_extended_err *note = &SKB_EXT_ERR(skb)->ee;
 
-	*offset = skb->network_header;
-	if (skb->protocol == htons(ETH_P_IP)) {
-		ip = header_at(skb, *offset, sizeof(*ip));
-		if (!ip || ip->protocol != IPPROTO_TCP)
-			return -1;
-		*offset += ip->ihl * 4;
-		return ntohs(ip->tot_len) - ip->ihl * 4;
-	}
-	if (skb->protocol == htons(ETH_P_IPV6)) {
-		ip6 = header_at(skb, *offset, sizeof(*ip6));
-		if (!ip6 || ip6->nexthdr != IPPROTO_TCP)
-			return -1;
-		*offset += sizeof(*ip6);
-		return ntohs(ip6->payload_len);
-	}
-	return -1;
+	if (note->ee_origin == SO_EE_ORIGIN_TIMESTAMPING)
+		return note->ee_errno == ENOMSG;
+	return skb->pkt_type == PACKET_OUTGOING && skb->destructor &&
+	       note->ee_origin >= SO_EE_ORIGIN_LOCAL &&
+	       note->ee_origin <= SO_EE_ORIGIN_ICMP6;
 }
 
-static u32 tcp_flags(const struct sk_buff *skb, const struct sock *rx_sk,
-		     bool has_device)
+/* UDP has no destructor, so what it leaves unread remains a loss. */
+static bool is_delivered(const struct sk_buff *skb)
 {
-	const struct tcphdr *tcp = NULL;
-	u32 offset, pkt_flags = 0;
-	int len;
+	return skb->destructor == sock_rfree || has_error_note(skb);
+}
 
-	len = segment_len(skb, &offset);
-	if (len >= (int)sizeof(*tcp))
-		tcp = header_at(skb, offset, sizeof(*tcp));
-	if (!tcp)
+static u32 layer_flags(const struct sk_buff *skb)
+{
+	if (skb->network_header && skb_network_offset(skb) < 0)
+		return NDM_PKT_PULLED;
+	if (!ndm_has_ethernet(skb))
 		return 0;
-
-	if (!tcp->syn && len <= tcp->doff * 4 + 1)
-		pkt_flags |= NDM_PKT_TCP_EMPTY;
-	if (tcp->fin || tcp->rst)
-		pkt_flags |= NDM_PKT_TCP_END;
-	/* TCP clears the device as it hands a segment to a full socket. */
-	if (!has_device)
-		return pkt_flags;
-	if (tcp->syn)
-		pkt_flags |= NDM_PKT_TCP_SYN;
-	if (rx_sk ? ndm_sock_in_time_wait(rx_sk) : pkt_flags & NDM_PKT_TCP_END)
-		pkt_flags |= NDM_PKT_TCP_CLOSING;
-	return pkt_flags;
+	if (skb->data == skb_mac_header(skb))
+		return NDM_PKT_FRAME;
+	return is_valid_ether_addr(eth_hdr(skb)->h_source) ? 0 : NDM_PKT_BAD_SOURCE;
 }
 
-/* pkt_type is not set on what this host sends. */
-static bool is_sent_to_group(const struct sk_buff *skb)
+/* pkt_type is not set on what this host sends, nor on a link with no MAC. */
+static bool is_for_group(const struct ndm_pkt *pkt)
 {
+	const struct sk_buff *skb = pkt->skb;
+
+	if (pkt->ip6)
+		return ipv6_addr_is_multicast(&pkt->ip6->daddr);
+	if (pkt->ip && (ipv4_is_multicast(pkt->ip->daddr) ||
+			ipv4_is_lbcast(pkt->ip->daddr)))
+		return true;
 	return !skb->skb_iif && ndm_has_ethernet(skb) &&
 	       is_multicast_ether_addr(eth_hdr(skb)->h_dest);
+}
+
+static bool has_reject_route(const struct ndm_pkt *pkt)
+{
+	switch (abs(ndm_route_error(pkt->skb))) {
+	case EINVAL:	/* blackhole */
+	case EACCES:	/* prohibit */
+		return true;
+	case EHOSTUNREACH:
+		/* IPv4 says this too of all that it is not allowed to forward. */
+		return pkt->ip6 || ndm_forwards_ipv4(pkt->dev);
+	default:
+		return false;
+	}
+}
+
+/* These matter only for a packet at the IP layer, as at a netfilter hook. */
+static u32 ip_layer_flags(const struct ndm_pkt *pkt)
+{
+	u32 pkt_flags = 0;
+
+	if (skb_is_gso(pkt->skb))
+		pkt_flags |= NDM_PKT_GSO;
+	if (in_task() && !(current->flags & PF_KTHREAD))
+		pkt_flags |= NDM_PKT_BY_PROCESS;
+	if (pkt->wanted & NDM_PKT_REJECT_ROUTE && has_reject_route(pkt))
+		pkt_flags |= NDM_PKT_REJECT_ROUTE;
+	if (pkt->wanted & NDM_PKT_CONNTRACK && ndm_conntrack_has_dropped(pkt))
+		pkt_flags |= NDM_PKT_CONNTRACK;
+	return pkt_flags;
 }
 
 /**
  * ndm_pkt_flags() - read what the class of a drop may depend on
  * @skb: the dropped packet
  * @rx_sk: the receiving socket or NULL; may be stale
- * @device: the one that skb->dev names, or NULL
+ * @iface: its interface, or NULL
+ * @wanted: the flags that the rules test for its reason
  *
- * Context: any.
- * Return: NDM_PKT_* bits.
+ * Call this once for a drop, as some flags come from a change in a counter.
+ *
+ * Context: interrupts off.
+ * Return: those of @wanted that hold.
  */
 u32 ndm_pkt_flags(const struct sk_buff *skb, const struct sock *rx_sk,
-		  const struct ndm_iface *device)
+		  const struct ndm_iface *iface, u32 wanted)
 {
-	u32 pkt_flags = ndm_address_flags(skb);
+	struct ndm_pkt pkt = {
+		.skb = skb,
+		.rx_sk = rx_sk,
+		.iface = iface,
+		.dev = ndm_live_device(iface),
+		.wanted = wanted,
+	};
 
-	/*
-	 * A NIC's receive buffer has neither of them at first. Unlike a netlink
-	 * message, it is a page fragment.
-	 */
-	if (!skb->protocol && !device && !skb->head_frag)
-		return NDM_PKT_NO_PROTO;
-	if (!pkt_flags && is_sent_to_group(skb))
-		pkt_flags = NDM_PKT_MULTICAST;
-	pkt_flags = pkt_flags ?: tcp_flags(skb, rx_sk, device);
-	if (device && device->kfrees_sent && skb->protocol)
-		pkt_flags |= NDM_PKT_MAYBE_SENT;
-	return pkt_flags | ndm_checksum_flags(skb);
+	if (is_no_packet(&pkt))
+		return wanted & NDM_PKT_NO_PACKET;
+	if (wanted & NDM_PKT_DELIVERED && is_delivered(skb))
+		return NDM_PKT_DELIVERED;
+
+	ndm_pkt_find_headers(&pkt);
+	pkt.flags = ndm_address_flags(skb);
+	if (!pkt.flags && is_for_group(&pkt))
+		pkt.flags = NDM_PKT_MULTICAST;
+	pkt.flags |= ndm_checksum_flags(skb) | layer_flags(skb);
+	if (skb_pfmemalloc(skb))
+		pkt.flags |= NDM_PKT_PFMEMALLOC;
+
+	pkt.flags |= ndm_device_flags(&pkt);
+	if (!(pkt.flags & (NDM_PKT_PULLED | NDM_PKT_FRAME | NDM_PKT_SENT)))
+		pkt.flags |= ip_layer_flags(&pkt);
+	return wanted & (pkt.flags | ndm_control_flags(&pkt) | ndm_tcp_flags(&pkt));
 }

@@ -12,17 +12,51 @@
 
 #include "core/registry.h"
 
+/* The state of the skb, from pkt_flags.c. */
 #define NDM_PKT_OTHERHOST	BIT(0)	/* It was sent to another MAC address. */
 #define NDM_PKT_MULTICAST	BIT(1)	/* It is multicast or broadcast. */
 #define NDM_PKT_VERIFIED	BIT(2)	/* Its checksum was found good. */
-#define NDM_PKT_TCP_CLOSING	BIT(3)	/* Its connection is over. */
-#define NDM_PKT_TCP_SYN		BIT(4)
-#define NDM_PKT_TCP_EMPTY	BIT(5)	/* It is a bare ACK or a keepalive. */
-#define NDM_PKT_TCP_END		BIT(6)	/* It is a FIN or a reset. */
-#define NDM_PKT_NO_PROTO	BIT(7)	/* It has neither protocol nor device. */
-#define NDM_PKT_MAYBE_SENT	BIT(8)	/* Its driver drops what it has sent. */
-/* It is neither IP nor ARP. The collector derives this one from the key. */
-#define NDM_PKT_NOT_INET	BIT(16)
+#define NDM_PKT_NO_PACKET	BIT(3)	/* It is a message or a bare buffer. */
+#define NDM_PKT_DELIVERED	BIT(4)	/* It was waiting for a socket's reader. */
+#define NDM_PKT_PULLED		BIT(5)	/* Its data starts past the IP header. */
+#define NDM_PKT_FRAME		BIT(6)	/* Its data starts at the MAC header. */
+#define NDM_PKT_BAD_SOURCE	BIT(7)	/* No host can have its source MAC. */
+#define NDM_PKT_PFMEMALLOC	BIT(8)	/* It is in the memory reserve. */
+#define NDM_PKT_GSO		BIT(9)	/* It is yet to be segmented. */
+#define NDM_PKT_BY_PROCESS	BIT(10)	/* It is freed in a system call. */
+#define NDM_PKT_REJECT_ROUTE	BIT(11)	/* Its route exists to refuse it. */
+
+/* What it is for, from pkt_control.c. */
+#define NDM_PKT_ANNOUNCEMENT	BIT(12)	/* It is repeated, and needs no answer. */
+#define NDM_PKT_UNREADY		BIT(13)	/* It runs a link that is not up. */
+#define NDM_PKT_DHCP_REPLY	BIT(14)
+#define NDM_PKT_TRACEROUTE	BIT(15)	/* It was meant to expire. */
+
+/* TCP segments, from pkt_tcp.c. */
+#define NDM_PKT_TCP_EMPTY	BIT(16)	/* It is a bare ACK, FIN, reset or probe. */
+#define NDM_PKT_TCP_SYN		BIT(17)
+#define NDM_PKT_TCP_UNOWNED	BIT(18)	/* No full socket was given it. */
+#define NDM_PKT_TCP_REFUSED	BIT(19)	/* Its handshake was turned down. */
+#define NDM_PKT_TCP_DUPLICATE	BIT(20)	/* Its data had come before. */
+#define NDM_PKT_TCP_FIRST_TRY	BIT(21)	/* It is large, and not yet resent. */
+
+/* Its device and its namespace, from pkt_device.c and pkt_counters.c. */
+#define NDM_PKT_SENT		BIT(22)	/* Its NIC seems to have sent it. */
+#define NDM_PKT_BOND_PORT	BIT(23)	/* Its device is a member of a bond. */
+#define NDM_PKT_DEAD_END	BIT(24)	/* mirred's target has no link. */
+#define NDM_PKT_CONNTRACK	BIT(25)	/* Conntrack could not track it. */
+
+/* The collector derives these from the key. */
+#define NDM_PKT_NOT_INET	BIT(30)	/* It is neither IP nor ARP. */
+#define NDM_PKT_IN_DRIVER	BIT(31)	/* The location is in its NIC's driver. */
+
+/*
+ * Floods at a firewall, a filter or a qdisc need their shortcut, and hardly
+ * ever have one of these flags. So a row without them may have one, at a price:
+ * in the midst of such a flood, a drop that has the flag is counted with it.
+ */
+#define NDM_PKT_RARE \
+	(NDM_PKT_PFMEMALLOC | NDM_PKT_UNREADY | NDM_PKT_DEAD_END | NDM_PKT_CONNTRACK)
 
 static __always_inline u32 ndm_address_flags(const struct sk_buff *skb)
 {
@@ -44,6 +78,6 @@ static __always_inline u32 ndm_checksum_flags(const struct sk_buff *skb)
 }
 
 u32 ndm_pkt_flags(const struct sk_buff *skb, const struct sock *rx_sk,
-		  const struct ndm_iface *device);
+		  const struct ndm_iface *iface, u32 wanted);
 
 #endif

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "drops/classes.h"
 #include "drops/cpu_row.h"
+#include "drops/drivers.h"
 #include "drops/protocols.h"
 #include "drops/reasons.h"
 #include "drops/rows.h"
@@ -109,7 +110,7 @@ struct ndm_iface_table ndm_rows = {
 	.retired_ns = module_unloaded_ns,
 };
 
-static u32 all_flags(const struct ndm_drop_key *key)
+static u32 all_flags(const struct ndm_drop_key *key, struct ndm_location location)
 {
 	u16 ethertype = ntohs((__force __be16)key->proto);
 	u32 pkt_flags = key->pkt_flags;
@@ -117,6 +118,8 @@ static u32 all_flags(const struct ndm_drop_key *key)
 	if (ethertype != ETH_P_IP && ethertype != ETH_P_IPV6 &&
 	    ethertype != ETH_P_ARP)
 		pkt_flags |= NDM_PKT_NOT_INET;
+	if (pkt_flags & NDM_PKT_SENT && ndm_is_in_driver(key->iface, location))
+		pkt_flags |= NDM_PKT_IN_DRIVER;
 	return pkt_flags;
 }
 
@@ -131,7 +134,7 @@ static struct ndm_row_key name_and_classify(const struct ndm_drop_key *raw)
 
 	key.class = ndm_classify(ndm_reason_name(key.reason) ?: "",
 				 ndm_symbol_name(key.location.symbol),
-				 all_flags(raw));
+				 all_flags(raw, key.location));
 	return key;
 }
 

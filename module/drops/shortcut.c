@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/alloc.h"
+#include "drops/pkt_counters.h"
 #include "drops/reasons.h"
 #include "drops/shortcut.h"
 
@@ -18,10 +19,16 @@ static bool decides_iface(const struct sk_buff *skb,
 }
 
 /* Return whether the drop can be told from others without its headers. */
-static bool needs_no_headers(const struct sk_buff *skb, u32 reason)
+static bool needs_no_headers(const struct sk_buff *skb,
+			     const struct ndm_drop_key *key)
 {
-	return NDM_HAS_REASONS ? !ndm_reason_flags(reason) :
-				 ndm_address_flags(skb);
+	u32 tested = ndm_reason_flags(key->reason);
+
+	if (tested & NDM_PKT_CONNTRACK && ndm_conntrack_is_dropping())
+		return false;
+	if (!NDM_HAS_REASONS)
+		return ndm_address_flags(skb);
+	return !key->pkt_flags && !(tested & ~NDM_PKT_RARE);
 }
 
 /**
@@ -41,7 +48,7 @@ void ndm_shortcut_update(struct ndm_drop_count *row, const struct sk_buff *skb,
 	row->generation = 0;
 	if (!iface || row->key.iface != iface->id ||
 	    !decides_iface(skb, iface) ||
-	    !needs_no_headers(skb, row->key.reason))
+	    !needs_no_headers(skb, &row->key))
 		return;
 
 	row->dev_or_dst = ndm_dev_or_dst(skb);

@@ -77,13 +77,11 @@ ndm_shortcut_fits(const struct ndm_drop_count *row, const struct sk_buff *skb,
 		return false;
 
 	/*
-	 * On a kernel with reasons, only rows that need no packet flags get a
-	 * shortcut. Without reasons every row needs them. NDM_PKT_MAYBE_SENT
-	 * follows from the device and the protocol, which are known to match.
+	 * On a kernel with reasons, only rows that have no packet flags get a
+	 * shortcut. Without reasons every row needs them.
 	 */
 	return NDM_HAS_REASONS ||
-	       (row->key.pkt_flags & ~NDM_PKT_MAYBE_SENT) ==
-	       (ndm_address_flags(skb) | ndm_checksum_flags(skb));
+	       row->key.pkt_flags == (ndm_address_flags(skb) | ndm_checksum_flags(skb));
 }
 
 /**
@@ -104,7 +102,7 @@ static __always_inline bool ndm_shortcut_count(const struct sk_buff *skb,
 	unsigned long flags;
 
 	if (static_branch_unlikely(&ndm_match_active) ||
-	    unlikely(skb_is_gso(skb)))
+	    unlikely(skb_is_gso(skb) || skb_pfmemalloc(skb)))
 		return false;
 
 	local_irq_save(flags);

@@ -5,6 +5,8 @@
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/params.h"
+#include "drops/path_mtu.h"
+#include "drops/pkt_counters.h"
 #include "drops/rare.h"
 #include "drops/reasons.h"
 #include "drops/rows.h"
@@ -78,6 +80,8 @@ static void drops_stop(void)
 
 static struct ndm_component *const components[] = {
 	&ndm_reasons_component,
+	&ndm_pkt_counters_component,
+	&ndm_path_mtu_component,
 	&ndm_rows_component,
 	&ndm_drop_count_component,
 	&ndm_shortcut_component,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "drops/drivers.c"
 #include "drops/rows.c"
 #include "support.h"
 
@@ -21,7 +22,7 @@ static struct ndm_drop_row *drop(u32 offset, u32 reason, u32 iface,
 			.reason = reason,
 			.location = (unsigned long)netif_receive_skb + offset,
 			.proto = (__force u16)htons(ethertype),
-			.pkt_flags = ethertype ? 0 : NDM_PKT_NO_PROTO,
+			.pkt_flags = ethertype ? 0 : NDM_PKT_NO_PACKET,
 		},
 		.count = 1,
 	};
