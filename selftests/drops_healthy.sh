@@ -5,16 +5,8 @@
 # A healthy host calls kfree_skb all the time, and must show no loss.
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
-
-# want_no_loss NS...: a slow guest makes TCP resend what was not lost, and some
-# kernels give such a duplicate the reason of a real loss.
-want_no_loss() {
-	local ns resent=0
-
-	for ns; do resent=$((resent + $(mib "$ns" TcpRetransSegs))); done
-	want "no loss" "$(sum drops COUNT "$(ours "$@")" CLASS=loss)" 0 "$resent" ||
-		show drops CLASS=loss
-}
+# shellcheck source=lib/classes.sh
+source "${0%/*}/lib/classes.sh"
 
 case_local_sockets() {
 	ns_add a
@@ -61,6 +53,31 @@ case_dual_stack_lan() {
 	want_no_loss web user lan
 }
 
+# habits NAME...: over IPv4 and IPv6, from namespace a to b.
+habits() {
+	local name address port=7000
+
+	for name; do
+		mark drops
+		for address in 10.0.1.2 fd00:1::2; do
+			must traffic habit "$name" "$address" $((port++)) ns=a to=b
+		done
+		want "$name is no loss" "$(sum drops COUNT "$(ours a b)" CLASS=loss)" 0 ||
+			show drops CLASS=loss
+	done
+}
+
+case_socket_habits() {
+	ns_add -6 a b
+	wire a b 1
+	sysctl_in b net.ipv4.tcp_fastopen=3
+	habits defer_accept fast_open hang_up unread_stream keepalive reopen \
+		unread_timestamps unread_error unread_copies fragments
+	want_min "the kernel deferred ACKs" "$(mib b TcpExtTCPDeferAcceptDrop)" 6
+	! has_reasons || habits packet_options
+	[[ ! -d /proc/sys/net/mptcp ]] || habits unread_mptcp
+}
+
 # As a container host's is, until the first container starts.
 case_bridge_with_no_port() {
 	need_kmod bridge || return
@@ -100,35 +117,6 @@ case_real_nics() {
 	must traffic tcp fd00:1::2 80 ns=a count=3
 	must traffic deliver 10.0.1.2 7000 ns=a to=b count=100
 	want_no_loss a b
-}
-
-# e1000 reports a link from its registers, before the stack can use it.
-driver_sends() {
-	traffic udp 10.0.1.9 9 ns=a count=1 && (($(link_counter a a1 tx_packets)))
-}
-
-# Some drivers free what they have sent just as they would free a drop.
-want_driver_healthy() {
-	local nics
-
-	need_guest && need_kmod "$1" || return
-	defer rmmod "$1"
-	nics=("/sys/bus/pci/drivers/$1"/*/net/*)
-	ns_add a b
-	wire_devices a b 1 "${nics[@]##*/}" || return
-	must await driver_sends || return
-	mark drops
-	must traffic udp 10.0.1.9 9 ns=a count=100 gap_us=1000
-	want_min "the driver sent them" "$(link_counter a a1 tx_packets)" 100
-	want_no_loss a b
-}
-
-case_vmxnet3() {
-	want_driver_healthy vmxnet3
-}
-
-case_e1000() {
-	want_driver_healthy e1000
 }
 
 use_module

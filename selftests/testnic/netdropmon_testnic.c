@@ -5,7 +5,8 @@
  * handler, a poll or a transmit, so the selftests bring this one.
  *
  * A transmit copies the packet to the peer and interrupts it, through a real
- * interrupt descriptor. A work item later frees the original.
+ * interrupt descriptor. A work item later frees the original. They can also
+ * drop packets, and free what they sent as if it were dropped.
  */
 #include <linux/delay.h>
 #include <linux/etherdevice.h>
@@ -19,7 +20,7 @@
 
 static ulong irq_ns, hold_ns, poll_ns, refuse_ns, tx_ns;
 static uint batch, head_bytes, tx_cpu;
-static bool use_backlog;
+static bool use_backlog, kfree_sent, irqs_off, drop_rx, drop_tx;
 
 module_param(irq_ns, ulong, 0644);
 MODULE_PARM_DESC(irq_ns, "time in the interrupt handler");
@@ -39,6 +40,14 @@ module_param(head_bytes, uint, 0644);
 MODULE_PARM_DESC(head_bytes, "received bytes in the head, or 0 for all");
 module_param(use_backlog, bool, 0644);
 MODULE_PARM_DESC(use_backlog, "receive by netif_rx() in the interrupt handler");
+module_param(kfree_sent, bool, 0644);
+MODULE_PARM_DESC(kfree_sent, "complete transmits by dev_kfree_skb_any()");
+module_param(irqs_off, bool, 0644);
+MODULE_PARM_DESC(irqs_off, "call dev_kfree_skb_any() with interrupts off");
+module_param(drop_rx, bool, 0644);
+MODULE_PARM_DESC(drop_rx, "drop what arrives");
+module_param(drop_tx, bool, 0644);
+MODULE_PARM_DESC(drop_tx, "drop what is to be sent");
 
 struct testnic {
 	struct net_device *dev;
@@ -58,6 +67,18 @@ static void spin_until(u64 deadline)
 {
 	while (ktime_get_ns() < deadline)
 		barrier();
+}
+
+/* All frees share one location, so that only their context tells them apart. */
+static noinline void testnic_kfree(struct sk_buff *skb)
+{
+	bool defer = READ_ONCE(irqs_off);
+
+	if (defer)
+		local_irq_disable();
+	dev_kfree_skb_any(skb);
+	if (defer)
+		local_irq_enable();
 }
 
 static irqreturn_t testnic_interrupt(int irq, void *data)
@@ -88,7 +109,10 @@ static int testnic_poll(struct napi_struct *napi, int budget)
 	int work = 0;
 
 	while (work < budget && (skb = skb_dequeue(&nic->received))) {
-		netif_receive_skb(skb);
+		if (drop_rx)
+			testnic_kfree(skb);
+		else
+			netif_receive_skb(skb);
 		work++;
 	}
 	if (work)
@@ -109,7 +133,10 @@ static void testnic_complete(struct work_struct *work)
 		if (left_us > 0)
 			usleep_range(left_us, left_us + 1);
 		local_bh_disable();
-		napi_consume_skb(skb, TESTNIC_WEIGHT);
+		if (kfree_sent)
+			testnic_kfree(skb);
+		else
+			napi_consume_skb(skb, TESTNIC_WEIGHT);
 		local_bh_enable();
 	}
 }
@@ -160,6 +187,11 @@ static netdev_tx_t testnic_xmit(struct sk_buff *skb, struct net_device *dev)
 
 	if (testnic_busy(nic))
 		return NETDEV_TX_BUSY;
+	if (drop_tx) {
+		testnic_kfree(skb);
+		dev->stats.tx_dropped++;
+		return NETDEV_TX_OK;
+	}
 
 	skb->tstamp = ktime_add_ns(ktime_get(), tx_ns);
 	dev->stats.tx_packets++;
