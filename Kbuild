@@ -39,7 +39,8 @@ clean-files += $(ndm_features)
 $(addprefix $(obj)/,$(netdropmon-y)): $(obj)/$(ndm_features)
 
 # Each suite includes the source that it tests, so this needs no exports.
-ifdef CONFIG_KUNIT
+# It is built only on request, since distributions' kernels have KUnit too.
+ifeq ($(CONFIG_NETDROPMON_KUNIT_TEST),m)
 obj-m += module/tests/netdropmon_kunit.o
 module/tests/netdropmon_kunit-y := $(call ndm_objects,module/tests)
 $(addprefix $(obj)/,$(module/tests/netdropmon_kunit-y)): $(obj)/$(ndm_features)
