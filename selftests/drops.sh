@@ -16,6 +16,11 @@ send_ipv4() {
 	must traffic frame a1 "$(ether 1) 0800 $2" ns=a count="$1" "${@:3}"
 }
 
+# queue_is_empty NS DEV
+queue_is_empty() {
+	[[ $(tc -n "$1" -s qdisc show dev "$2" root) == *"backlog 0b 0p"* ]]
+}
+
 case_closed_port() {
 	local where='LOCATION=[_a-z0-9]*udp[_a-z0-9]*rcv[+]0x[0-9a-f]+'
 
@@ -165,6 +170,22 @@ case_full_qdisc() {
 		PROTO=ipv4 CLASS=loss "$(reason 'QDISC_.*')"
 }
 
+# CoDel drops at dequeue, for which 7.3 has reasons in a subsystem of their own.
+case_nested_qdisc() {
+	local dropped
+
+	need_command jq && need_kmod sch_tbf && need_kmod sch_fq_codel || return
+	qdisc a a1 handle 1: tbf rate 400kbit burst 2000 limit 1000000
+	must tc -n a qdisc add dev a1 parent 1:1 fq_codel target 1ms interval 5ms
+	mark drops
+	traffic udp 10.0.1.2 9 ns=a count=60 size=1000
+	await queue_is_empty a a1
+	dropped=$(tc -n a -s -j qdisc show dev a1 parent 1:1 | jq '.[0].drops')
+	want_min "the qdisc dropped some" "$dropped" 5
+	want_sum "and each has a named reason" "$dropped" drops COUNT "$(in_ns a)" \
+		DEV=a1 CLASS=loss "$(reason '[A-Z_]+')"
+}
+
 # The queue keeps the datagram's size where its device was.
 case_unread_at_close() {
 	local row=('LOCATION=udp_destruct.*' CLASS=loss NETNS=- DEV=- PROTO=ipv4)
@@ -205,8 +226,7 @@ case_reassembled_datagrams() {
 }
 
 case_subsystem_reason() {
-	kernel_at_least 6 6 || skip "Open vSwitch has no reasons here" || return
-	need_guest && need_kmod openvswitch || return
+	need_guest && need_ovs_reasons || return
 	mark drops totals
 	must traffic ovs switch ns=b count=9
 	want_sum "is named" 9 drops COUNT REASON=OVS_DROP_LAST_ACTION \

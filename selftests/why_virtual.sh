@@ -114,8 +114,7 @@ case_vxlan() {
 }
 
 case_openvswitch() {
-	need_kmod openvswitch || return
-	kernel_at_least 6 6 || skip "Open vSwitch frees its drops silently" || return
+	need_ovs_reasons || return
 	victim
 	must traffic ovs switch ns=victim count=9
 	explains openvswitch '.count == 9 and .dev == "switch"'

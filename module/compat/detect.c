@@ -97,3 +97,9 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word)
 	*word = offsetof(struct netdev_xmit, sched_mirred_dev);
 }
 #endif
+
+#ifdef TEST_QDISC_REASONS
+#include <net/dropreason-qdisc.h>
+
+enum qdisc_drop_reason reason = QDISC_DROP_GENERIC;
+#endif

@@ -2,7 +2,6 @@
 /* Every test gets a fresh registry, and must free all it took. */
 #include <linux/moduleparam.h>
 
-#include "compat/reasons.c"
 #include "core/alloc.c"
 #include "core/component.c"
 #include "core/counter.c"

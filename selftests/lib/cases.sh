@@ -108,6 +108,13 @@ need_kmod() {
 		skip "the kernel has no $1"
 }
 
+# Distributions backport these, so the kernel's version says nothing.
+need_ovs_reasons() {
+	need_command zstdcat && need_kmod openvswitch || return
+	grep -aq OVS_DROP_ <(zstdcat -f "$(modinfo -n openvswitch)") ||
+		skip "this Open vSwitch has no drop reasons"
+}
+
 need_two_cpus() {
 	(($(nproc) >= 2)) || skip "needs two CPUs"
 }
