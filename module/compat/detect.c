@@ -103,3 +103,12 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word)
 
 enum qdisc_drop_reason reason = QDISC_DROP_GENERIC;
 #endif
+
+#ifdef TEST_SORT_R
+#include <linux/sort.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	sort_r(word, 1, sizeof(*word), NULL, NULL, NULL);
+}
+#endif

@@ -9,7 +9,8 @@
 #define NDM_TABLE_H
 
 #include <linux/siphash.h>
-#include <linux/sort.h>
+
+#include "compat/sort.h"
 
 /**
  * struct ndm_table - the caller sets the first three; NDM_TABLE() helps
