@@ -3,6 +3,7 @@
 #include <linux/gen_stats.h>
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
+#include <stddef.h>
 
 #include "host/netlink.h"
 #include "host/qdiscs.h"
@@ -10,6 +11,18 @@
 #include "match.h"
 
 #define NS_PER_TICK	64	/* of the packet scheduler's clock */
+
+/* RHEL 8's headers end just before fq's horizon, its option and its counter. */
+#define FQ_HORIZON	(TCA_FQ_TIMER_SLACK + 1)
+
+union fq_counts {
+	struct tc_fq_qd_stats known;
+	struct {
+		uint8_t before[offsetof(struct tc_fq_qd_stats, ce_mark)];
+		uint64_t ce_mark;
+		uint64_t horizon_drops;
+	};
+};
 
 uint64_t sent_in_ticks(uint64_t rate, uint64_t ticks)
 {
@@ -65,15 +78,15 @@ static void set_u32(struct row *qdisc, const char *column, struct span value,
 
 static void take_fq(struct row *qdisc, struct span options, struct span stats)
 {
-	struct tc_fq_qd_stats counts;
+	union fq_counts counts;
 
 	set_u32(qdisc, "LIMIT", span_attr(options, TCA_FQ_PLIMIT), 1);
 	set_u32(qdisc, "FLOW_LIMIT", span_attr(options, TCA_FQ_FLOW_PLIMIT), 1);
-	set_u32(qdisc, "HORIZON_NS", span_attr(options, TCA_FQ_HORIZON), NS_PER_US);
+	set_u32(qdisc, "HORIZON_NS", span_attr(options, FQ_HORIZON), NS_PER_US);
 	if (!stats.len)
 		return;
 	span_copy(stats, &counts, sizeof(counts));
-	row_set_u64(qdisc, "FLOW_DROPS", counts.flows_plimit);
+	row_set_u64(qdisc, "FLOW_DROPS", counts.known.flows_plimit);
 	row_set_u64(qdisc, "HORIZON_DROPS", counts.horizon_drops);
 }
 
