@@ -20,6 +20,13 @@ OUR_CFLAGS	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. \
 OUR_LDFLAGS	:= -Wl,--gc-sections -Wl,--as-needed
 LDLIBS		:= -lmnl
 
+# The tables hold many pointers, whose relocations are a twelfth of the program
+# unless they are packed. glibc reads that form from 2.36 on.
+PACK_RELOCS	:= -Wl,-z,pack-relative-relocs
+IF_SUPPORTED	= $(shell echo 'int main(void) { _Static_assert(__GLIBC_PREREQ(2, 36), ""); }' | \
+		    $(CC) -include features.h -x c - -Wl,--fatal-warnings $(1) -o /dev/null \
+		    2>/dev/null && echo $(1))
+
 SOURCES		:= $(wildcard *.c model/*.c model/*/*.c output/*.c commands/*.c host/*.c host/*/*.c \
 			     why/*.c why/*/*.c)
 OBJECTS		:= $(patsubst %.c,$(BUILD)/%.o,$(filter-out why/check/%,$(SOURCES))) \
@@ -28,7 +35,8 @@ OBJECTS		:= $(patsubst %.c,$(BUILD)/%.o,$(filter-out why/check/%,$(SOURCES))) \
 all: $(PROGRAM)
 
 $(PROGRAM): $(OBJECTS)
-	$(CC) $(CFLAGS) $(OUR_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CC) $(CFLAGS) $(OUR_LDFLAGS) $(call IF_SUPPORTED,$(PACK_RELOCS)) $(LDFLAGS) \
+		-o $@ $^ $(LDLIBS)
 
 $(BUILD)/%.o: %.c ../../dkms.conf
 	@mkdir -p $(@D)
