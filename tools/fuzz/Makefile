@@ -4,7 +4,7 @@
 BUILD		?= build
 MODULE		:= ../../module
 REPORTER	:= ../reporter
-FUZZERS		:= headers match iomem saved tables filters
+FUZZERS		:= headers match iomem saved tables filters ruleset
 
 FUZZ_CC		?= clang
 SANITIZE	:= -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -20,12 +20,13 @@ all: $(FUZZERS:%=$(BUILD)/%)
 $(BUILD)/headers: $(BUILD)/module/drops/headers.o
 $(BUILD)/match: $(BUILD)/module/drops/filter.o $(BUILD)/module/drops/protocols.o
 $(BUILD)/iomem: $(BUILD)/module/memory/iomem.o
-$(BUILD)/saved $(BUILD)/tables $(BUILD)/filters: $(BUILD)/reporter/libreporter.a
+$(BUILD)/saved $(BUILD)/tables $(BUILD)/filters $(BUILD)/ruleset: \
+	$(BUILD)/reporter/libreporter.a
 
 $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
 	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -lmnl
 
-$(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o: $(BUILD)/%.o: %.c
+$(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o $(BUILD)/ruleset.o: $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -I$(REPORTER) -o $@ $<
 
