@@ -172,12 +172,29 @@ static int enter(const struct row *netns)
 	return error;
 }
 
-static void visit_all(struct snapshot *snapshot, const struct clues *clues)
+static void go_home(int home)
+{
+	struct stat here, there;
+
+	if (!stat("/proc/self/ns/net", &here) && !fstat(home, &there) &&
+	    here.st_ino == there.st_ino)
+		return;
+	/* The user's program would otherwise run in the wrong namespace. */
+	if (setns(home, CLONE_NEWNET))
+		die(EXIT_TROUBLE, "cannot return to our network namespace: %s",
+		    strerror(errno));
+}
+
+static void visit_all(struct snapshot *snapshot, const struct clues *clues, int home)
 {
 	for_each_row(netns, snapshot_table(snapshot, "namespaces")) {
 		struct visit outside = { snapshot, cell(netns, "NETNS") };
-		int error = enter(netns);
+		int error;
 
+		/* The path through our own process leads to wherever we are. */
+		if (cell_u64(netns, "PID") == (uint64_t)getpid())
+			go_home(home);
+		error = enter(netns);
 		if (!error)
 			visit_current(snapshot, clues, outside.netns);
 		else if (error != ENOENT && error != ESRCH)
@@ -196,19 +213,6 @@ static void visit_host(struct snapshot *snapshot)
 	if (host)
 		enter(host);
 	run_readers(&visit, true);
-}
-
-static void go_home(int home)
-{
-	struct stat here, there;
-
-	if (!stat("/proc/self/ns/net", &here) && !fstat(home, &there) &&
-	    here.st_ino == there.st_ino)
-		return;
-	/* The user's program would otherwise run in the wrong namespace. */
-	if (setns(home, CLONE_NEWNET))
-		die(EXIT_TROUBLE, "cannot return to our network namespace: %s",
-		    strerror(errno));
 }
 
 void visit_again(struct snapshot *snapshot, const char *netns,
@@ -241,7 +245,7 @@ void gather_evidence(struct snapshot *snapshot)
 	index_all(snapshot_table(snapshot, "drops"), "NETNS", &clues.drops);
 	index_all(snapshot_table(snapshot, "flows"), "NETNS", &clues.flows);
 	index_all(snapshot_table(snapshot, "latency"), "NETNS", &clues.waits);
-	visit_all(snapshot, &clues);
+	visit_all(snapshot, &clues, home);
 	go_home(home);
 	visit_host(snapshot);
 	go_home(home);
