@@ -304,6 +304,21 @@ static void add_nat(struct ruleset *ruleset, struct span attrs)
 	add_verdict(ruleset, ACTION_ACCEPT, NULL);
 }
 
+/* It can also be about an option of TCP or of IPv4, which we do not keep. */
+static void add_exthdr(struct ruleset *ruleset, struct span attrs)
+{
+	bool is_extension = number(attrs, NFTA_EXTHDR_OP) == NFT_EXTHDR_OP_IPV6;
+	uint8_t to = reg(attrs, NFTA_EXTHDR_DREG);
+
+	if (is_extension && number(attrs, NFTA_EXTHDR_FLAGS) & NFT_EXTHDR_F_PRESENT) {
+		add_load(ruleset, to, FIELD(has_extensions), NO_FIELD);
+		return;
+	}
+	if (is_extension)
+		add_load(ruleset, REGISTER_A, FIELD(has_extensions), FIELD(has_extensions));
+	add_unknown(ruleset, "exthdr", to);
+}
+
 static void add_nft_counter(struct ruleset *ruleset, struct span attrs)
 {
 	add_counter(ruleset, span_be64(span_attr(attrs, NFTA_COUNTER_PACKETS)));
@@ -352,6 +367,7 @@ static const struct {
 	{ "range", add_range },
 	{ "lookup", add_lookup },
 	{ "byteorder", add_byteorder },
+	{ "exthdr", add_exthdr },
 	{ "fib", add_fib },
 	{ "nat", add_nat },
 	{ "objref", add_objref },

@@ -5,6 +5,7 @@
 #include <linux/if_arp.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
+#include <linux/netfilter/nfnetlink_acct.h>
 #include <linux/netfilter/xt_addrtype.h>
 #include <linux/netfilter/xt_connmark.h>
 #include <linux/netfilter/xt_conntrack.h>
@@ -54,6 +55,7 @@ union options {
 	struct xt_addrtype_info_v1 addrtype;
 	struct xt_rpfilter_info rpfilter;
 	struct xt_set_info_match_v4 set;
+	char nfacct[NFACCT_NAME_MAX];
 };
 
 static bool is_ipv6(const struct ruleset *ruleset)
@@ -440,6 +442,18 @@ static void add_set(struct ruleset *ruleset, union options *options)
 		add_call(ruleset, match_ipset, set, sizeof(set->match_set), NO_FIELD);
 }
 
+static void add_nfacct(struct ruleset *ruleset, union options *options)
+{
+	add_call(ruleset, match_nfacct, options, sizeof(options->nfacct), NO_FIELD);
+}
+
+/* These fail, whatever their options, if the packet lacks their header. */
+static void add_extension_header(struct ruleset *ruleset, union options *options)
+{
+	add_flag(ruleset, FIELD(has_extensions), 1);
+	add_guess(ruleset, "exthdr");
+}
+
 /* Other revisions have other options, and count as unknown. */
 static const struct {
 	char name[10];
@@ -468,6 +482,12 @@ static const struct {
 	{ "owner", 1, add_owner },
 	{ "addrtype", 1, add_addrtype },
 	{ "rpfilter", 0, add_rpfilter },
+	{ "nfacct", 0, add_nfacct },
+	{ "nfacct", 1, add_nfacct },
+	{ "rt", 0, add_extension_header },
+	{ "frag", 0, add_extension_header },
+	{ "hbh", 0, add_extension_header },
+	{ "dst", 0, add_extension_header },
 	{ "set", 1, add_set },
 	{ "set", 2, add_set },
 	{ "set", 4, add_set },

@@ -23,6 +23,7 @@ struct fields {
 	uint8_t nothing;	/* so that no field has the offset of NO_FIELD */
 	uint8_t has_link, has_l4proto, has_transport, has_ct, has_socket;
 	uint8_t has_bridge_info;
+	uint8_t has_extensions;	/* of IPv6; known only if there are none */
 	uint8_t nfproto, l4proto, pkttype, is_later_fragment;
 	uint16_t protocol, in_type;
 	uint8_t link[18], network[40], transport[20];

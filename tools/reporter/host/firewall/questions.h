@@ -57,6 +57,9 @@ enum truth match_ipset(const struct op *op, struct run *run);
 /* Rules add to that set or delete from it, so what is in it now proves little. */
 void note_changing_ipset(struct ruleset *ruleset, uint16_t index);
 
+/* nfacct.c: OP_CALL for "-m nfacct". Its options are the name of an object. */
+enum truth match_nfacct(const struct op *op, struct run *run);
+
 /* fib.c: the type of an address, as RTN_*, or -1 if it is not known. */
 int address_type(struct ruleset *ruleset, struct bits address);
 

@@ -187,9 +187,11 @@ static void take_ip_header(struct packet *packet, const struct row *detail)
 	take_fragment(packet, cell(detail, "FRAG"), ipv6);
 	if (!ipv6 && header)
 		set_word(packet, BYTES(network, 0, 2), header / 4 << 8, 0x0f00);
-	if (ipv6 && header == 40)
-		bits_copy(packet_bits(packet, BYTES(network, 6, 1)),
-			  packet_bits(packet, FIELD(l4proto)));
+	if (!ipv6 || header != 40)
+		return;
+	bits_copy(packet_bits(packet, BYTES(network, 6, 1)), packet_bits(packet, FIELD(l4proto)));
+	if (has_word("tcp udp icmpv6", cell(detail, "L4PROTO")))
+		packet_set(packet, has_extensions, false);
 }
 
 static void take_mac(struct packet *packet, struct field field, const char *text)
