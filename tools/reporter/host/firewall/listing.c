@@ -13,7 +13,7 @@ static void quote(const struct rule *rule, const char *words)
 /* In a table "filter": "\t\tip saddr 192.0.2.1 drop # handle 7" */
 void quote_from_nft(struct ruleset *ruleset, const struct rule_table *table, char *text)
 {
-	const char *heading = strf(" %s { # handle ", table->name);
+	const char *heading = strf(" %s {", table->name);
 	struct map named = {};
 	bool inside = false;
 	char *line, *mark;
@@ -30,7 +30,10 @@ void quote_from_nft(struct ruleset *ruleset, const struct rule_table *table, cha
 		if (!inside || !starts_with(line, "\t\t") || !mark || !map_get(&named, mark))
 			continue;
 		mark[-1] = '\0';
-		quote(map_get(&named, mark), line + strspn(line, "\t"));
+		line += strspn(line, "\t");
+		/* A rule that holds a chain of its own has its handle at the closing brace. */
+		if (*line != '}')
+			quote(map_get(&named, mark), line);
 	}
 	map_free(&named);
 }

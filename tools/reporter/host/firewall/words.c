@@ -14,6 +14,7 @@
 #include "host/firewall/words.h"
 #include "model/file.h"
 
+#define FEW_CHAINS	3
 #define TOOL_SECONDS	10
 #define TOOL_PATH	"/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -59,22 +60,61 @@ static char *output_of(const char *const *command)
 static bool is_plain_name(const char *name)
 {
 	for (const char *at = name; *at; at++)
-		if (!isalpha(*at) && (at == name || !(isdigit(*at) || strchr("_-", *at))))
+		if (!isalnum((unsigned char)*at) && !strchr("_-./", *at))
 			return false;
+	return isalpha((unsigned char)*name);
+}
+
+static bool quote_by_command(struct ruleset *ruleset, const struct rule_table *table,
+			     const char *const *command)
+{
+	char *text = output_of(command);
+
+	if (!text)
+		return false;
+	quote_from_nft(ruleset, table, text);
+	free(text);
 	return true;
 }
 
-/* A name that is one of nft's keywords fails too, and then all tables are listed. */
-static void quote_by_nft(struct ruleset *ruleset, const struct rule_table *table)
+static bool has_named_rule(const struct chain *chain)
+{
+	for (unsigned int i = 0; i < chain->nr_rules; i++)
+		if (chain->rules[i]->row)
+			return true;
+	return false;
+}
+
+/* Finds the table's chains that have a named rule, and keeps the first few of them. */
+static size_t find_named_chains(const struct ruleset *ruleset, const struct rule_table *table,
+				const struct chain *few[FEW_CHAINS])
+{
+	size_t count = 0;
+
+	for (const struct chain *chain = ruleset->chains; chain; chain = chain->next)
+		if (chain->table == table && has_named_rule(chain) && count++ < FEW_CHAINS)
+			few[count - 1] = chain;
+	return count;
+}
+
+/* nft takes long over a large table. A name that is one of its keywords makes it fail. */
+static void quote_by_nft(struct ruleset *ruleset, const struct rule_table *table,
+			 const struct chain *const *chains, size_t count)
 {
 	const char *family = family_name(table->family);
-	const char *const one[] = { "nft", "-ast", "list", "table", family, table->name, NULL };
+	const char *const whole[] = { "nft", "-ast", "list", "table", family, table->name, NULL };
 	const char *const all[] = { "nft", "-ast", "list", "ruleset", family, NULL };
-	char *text = (is_plain_name(table->name) ? output_of(one) : NULL) ?: output_of(all);
+	bool done = count <= FEW_CHAINS && is_plain_name(table->name);
 
-	if (text)
-		quote_from_nft(ruleset, table, text);
-	free(text);
+	for (size_t i = 0; done && i < count; i++) {
+		const char *const one[] = {
+			"nft", "-ast", "list", "chain", family, table->name, chains[i]->name, NULL,
+		};
+
+		done = is_plain_name(chains[i]->name) && quote_by_command(ruleset, table, one);
+	}
+	if (!done && !(is_plain_name(table->name) && quote_by_command(ruleset, table, whole)))
+		quote_by_command(ruleset, table, all);
 }
 
 static bool quote_by_iptables(struct ruleset *ruleset, const struct rule_table *table)
@@ -98,22 +138,15 @@ static bool quote_by_iptables(struct ruleset *ruleset, const struct rule_table *
 	return quoted;
 }
 
-static bool has_named_rule(const struct ruleset *ruleset, const struct rule_table *table)
-{
-	for (const struct chain *chain = ruleset->chains; chain; chain = chain->next)
-		for (unsigned int i = 0; chain->table == table && i < chain->nr_rules; i++)
-			if (chain->rules[i]->row)
-				return true;
-	return false;
-}
-
 void quote_rules(struct ruleset *ruleset)
 {
 	for (const struct rule_table *table = ruleset->tables; table; table = table->next) {
-		if (!has_named_rule(ruleset, table) ||
-		    (table->tool != TOOL_NFT && quote_by_iptables(ruleset, table)))
+		const struct chain *chains[FEW_CHAINS];
+		size_t count = find_named_chains(ruleset, table, chains);
+
+		if (!count || (table->tool != TOOL_NFT && quote_by_iptables(ruleset, table)))
 			continue;
 		if (table->tool != TOOL_IPTABLES_LEGACY)
-			quote_by_nft(ruleset, table);
+			quote_by_nft(ruleset, table, chains, count);
 	}
 }
