@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host/namespaces.h"
+#include "host/netlink.h"
 #include "host/visit.h"
 #include "match.h"
 #include "model/file.h"
@@ -102,7 +103,7 @@ static unsigned int needs_of_drop(const struct row *drop)
 		needs |= NEED_STREAMS;
 	if (cell_is(drop, "REASON", "NETFILTER_DROP") ||
 	    matches("nf_hook_*|br_handle_frame+*", location))
-		needs |= NEED_CHAINS | NEED_LISTENERS | NEED_UDP;
+		needs |= NEED_CHAINS;
 	if (starts_with(location, "nft_"))
 		needs |= NEED_NFTABLES;
 	return needs;
@@ -122,6 +123,10 @@ static unsigned int needs_of(const struct clues *clues, const char *netns)
 	for_each_in_list(item, map_get(&clues->waits, netns))
 		if (cell_u64(item->row, "MAX_NS") >= LONG_WAIT_NS)
 			needs |= NEED_DETAIL;
+	/* Who listens behind a firewall is good to know, but not worth a module. */
+	if (needs & NEED_CHAINS)
+		needs |= (kernel_has("tcp_diag") ? NEED_LISTENERS : 0) |
+			 (kernel_has("udp_diag") ? NEED_UDP : 0);
 	return needs;
 }
 

@@ -21,6 +21,7 @@ struct inquiry {
 	struct ruleset ruleset;
 	struct others others;
 	struct map flows, stacks;	/* lists of rows, by ID */
+	struct map ports;		/* see has_listener() */
 	unsigned int tools_at_hook;	/* those whose drops nf_hook_slow() frees */
 	bool has_our_users;
 	struct judgement judgement;
@@ -101,9 +102,12 @@ static void judge_flow(struct inquiry *inquiry, const struct scene *scene,
 		inquiry->visit, &inquiry->ruleset, drop, flow,
 		flow_details(inquiry->visit->snapshot, flow), inquiry->has_our_users,
 	};
+	struct row *verdict;
 
 	judge(&inquiry->judgement, &inquiry->others, scene, &sample);
-	record_judgement(&sample, &inquiry->judgement);
+	verdict = record_judgement(&sample, &inquiry->judgement);
+	if (has_listener(&inquiry->ports, flow))
+		row_set(verdict, "LISTENS", "yes");
 }
 
 /* With @remainder, judges what the row's flows leave out instead of the flows. */
@@ -135,11 +139,22 @@ static void index_by_id(struct map *index, const struct row_list *rows)
 	}
 }
 
+static bool has_drops_at_hook(const struct visit *visit)
+{
+	for_each_in_list(item, visit->drops)
+		if (starts_with(cell(item->row, "LOCATION"), "nf_hook_slow"))
+			return true;
+	return false;
+}
+
 static void judge_drops(struct inquiry *inquiry)
 {
 	struct visit *visit = inquiry->visit;
 
 	inquiry->others = find_others(visit);
+	/* A host can have thousands of BPF links, so look only if they can matter. */
+	if (has_drops_at_hook(visit))
+		inquiry->others.bpf_hooks = hooks_with_programs();
 	inquiry->has_our_users = has_our_users();
 	inquiry->tools_at_hook = 1 << TOOL_IPTABLES_LEGACY;
 	if (!nftables_frees_its_drops(visit))
@@ -153,6 +168,7 @@ static void judge_drops(struct inquiry *inquiry)
 		judge_row(inquiry, item->row, true);
 	map_free(&inquiry->flows);
 	map_free(&inquiry->stacks);
+	map_free(&inquiry->ports);
 }
 
 void gather_firewall(struct visit *visit)

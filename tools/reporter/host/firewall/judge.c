@@ -133,6 +133,17 @@ static bool has_evidence(const struct search *search)
 	return false;
 }
 
+/* The matches of iptables drop such a packet themselves, whatever their rule says. */
+static bool is_cut_short(const struct sample *sample)
+{
+	uint64_t len, offset, header = cell_is(sample->flow, "L4PROTO", "tcp") ? 20 : 8;
+
+	return has_word("tcp udp", cell(sample->flow, "L4PROTO")) &&
+	       !cell_is(sample->detail, "FRAG", "later") &&
+	       parse_u64(cell(sample->detail, "MIN_LEN"), &len) &&
+	       parse_u64(cell(sample->detail, "L4_OFFSET"), &offset) && len < offset + header;
+}
+
 static enum truth weigh(const struct trial *trial)
 {
 	struct judgement *judgement = trial->judgement;
@@ -140,7 +151,9 @@ static enum truth weigh(const struct trial *trial)
 	bool must_be_rule = trial->scene->rules_only || cannot_pass(judgement);
 
 	merge_repeats(search);
+	judgement->nr_cleared = search->count;
 	narrow_by_counters(search, cell_u64(trial->sample->flow, "SAMPLES"));
+	judgement->nr_cleared -= search->count;
 	if (all_counted_nothing(search)) {
 		judgement->doubt = "counters";
 		search->count = must_be_rule ? search->count : 0;
@@ -149,7 +162,7 @@ static enum truth weigh(const struct trial *trial)
 		judgement->doubt = NULL;
 	if (!search->count)
 		return judgement->others & (OTHER_EBTABLES | OTHER_ARPTABLES) ? MAYBE : NO;
-	if (judgement->doubt)
+	if (judgement->doubt || is_cut_short(trial->sample))
 		return MAYBE;
 	if (must_be_rule || (!(judgement->others & LIKELY_OTHERS) && has_evidence(search)))
 		return YES;
@@ -226,6 +239,18 @@ static unsigned int hooks_of_suspects(const struct search *search)
 	return hooks;
 }
 
+/* Inside nftables, masquerade and redirect drop too, if the device has no address. */
+static unsigned int rivals_at(const struct trial *trial, const struct others *others,
+			      const struct hook *hook)
+{
+	unsigned int rivals = others_at(others, trial->sample->ruleset, hook, &trial->packet);
+
+	if (!trial->scene->rules_only)
+		return rivals;
+	return hook->number == NF_INET_PRE_ROUTING || hook->number == NF_INET_POST_ROUTING ?
+	       rivals & OTHER_NAT : 0;
+}
+
 /* Only nftables has a use for these. */
 static unsigned int netdev_hooks(void)
 {
@@ -253,10 +278,9 @@ void judge(struct judgement *judgement, const struct others *others, const struc
 					others->present & OTHER_IPVS);
 	if (!(scene->tools & NFTABLES_TOOLS))
 		judgement->hooks = judgement->hooks & ~netdev_hooks() ?: judgement->hooks;
-	for (int i = 0; i < NR_HOOKS && !scene->rules_only; i++)
+	for (int i = 0; i < NR_HOOKS; i++)
 		if (judgement->hooks & 1 << i)
-			judgement->others |= others_at(others, ruleset, &netfilter_hooks[i],
-						       &trial.packet);
+			judgement->others |= rivals_at(&trial, others, &netfilter_hooks[i]);
 	search_hooks(&trial, false);
 	/* A ban may have ended since, or an allowed address been added. */
 	if (!search->count && !ruleset->lost_track && !(judgement->others & LIKELY_OTHERS)) {

@@ -28,6 +28,8 @@ struct others {
 };
 
 struct others find_others(struct visit *visit);
+/* The value for @bpf_hooks, which that leaves at 0. */
+unsigned int hooks_with_programs(void);
 /* Those of them that can drop such a packet at @hook. */
 unsigned int others_at(const struct others *others, const struct ruleset *ruleset,
 		       const struct hook *hook, const struct packet *packet);
@@ -41,6 +43,7 @@ const char *others_words(unsigned int others);
  * @explains: whether one of the suspects dropped it
  * @hooks: where it can have been dropped
  * @others: who else can have, unless @explains is YES
+ * @nr_cleared: how many more suspects there were, whose counters are 0
  * @doubt: why the ruleset may have changed since: "counters", "sets" or NULL
  * @symptom: what conntrack made of the packet, if the one suspect dropped it only for
  *	that: "invalid", "untracked", "midstream" or NULL
@@ -51,6 +54,7 @@ struct judgement {
 	bool is_complete;
 	enum truth explains;
 	unsigned int hooks, others;
+	size_t nr_cleared;
 	const char *doubt;
 	const char *symptom;
 	struct near_miss near_miss;
@@ -60,7 +64,7 @@ struct judgement {
 struct scene {
 	unsigned int hooks;	/* that its call paths show */
 	unsigned int tools;	/* see struct search */
-	bool rules_only;	/* nothing but a rule frees a packet there */
+	bool rules_only;	/* nothing but nftables frees a packet there */
 };
 
 /* judge.c */

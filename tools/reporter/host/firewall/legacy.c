@@ -13,12 +13,12 @@
 /* What the two families have in common. */
 struct entry {
 	size_t offset, size;
+	uint64_t packets;
+	struct span matches, target;
 	union {
 		struct ipt_entry v4;
 		struct ip6t_entry v6;
 	};
-	uint64_t packets;
-	struct span matches, target;
 };
 
 struct parser {

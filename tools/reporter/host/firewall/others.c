@@ -45,7 +45,7 @@ static bool file_says(const char *path, const char *text)
 }
 
 /* A link does not tell its namespace. The numbers are those of Linux 6.4's bpf.h. */
-static unsigned int hooks_with_programs(void)
+unsigned int hooks_with_programs(void)
 {
 	enum { GET_INFO = 15, LINK_GET_FD = 30, LINK_GET_NEXT_ID, TYPE_NETFILTER = 10 };
 	struct { uint32_t type, id, program, pad, family, hook; } link;
@@ -70,7 +70,7 @@ static unsigned int hooks_with_programs(void)
 
 struct others find_others(struct visit *visit)
 {
-	struct others others = { .bpf_hooks = hooks_with_programs() };
+	struct others others = {};
 
 	if (conntrack_may_have_dropped(visit))
 		others.present |= OTHER_CONNTRACK;
@@ -115,7 +115,8 @@ unsigned int others_at(const struct others *others, const struct ruleset *rulese
 		possible |= OTHER_IPVS;
 	if (others->bpf_hooks & 1 << hook->number)
 		possible |= OTHER_BPF;
-	if (has_entry != NO && has_nat_chain(ruleset, hook, packet))
+	if (has_entry != NO && packet->value.ct.state != NF_CT_STATE_BIT(IP_CT_ESTABLISHED) &&
+	    has_nat_chain(ruleset, hook, packet))
 		possible |= OTHER_NAT;
 	/* The security modules judge packets by the labels that rules give them. */
 	if (ruleset->labels && hook->number >= NF_INET_FORWARD)

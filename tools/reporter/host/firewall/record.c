@@ -142,7 +142,7 @@ static const char *labels_of(unsigned int hooks)
 	return labels;
 }
 
-void record_judgement(const struct sample *sample, const struct judgement *judgement)
+struct row *record_judgement(const struct sample *sample, const struct judgement *judgement)
 {
 	static const char *const truths[] = { [NO] = "no", [MAYBE] = "maybe", [YES] = "yes" };
 	struct table *verdicts = snapshot_table(sample->visit->snapshot, "firewall_verdicts");
@@ -153,13 +153,15 @@ void record_judgement(const struct sample *sample, const struct judgement *judge
 		row_set(row, "OTHERS", others_words(judgement->others) ?: "-");
 	if (!judgement->is_complete) {
 		row_set(row, "DOUBT", "limit");
-		return;
+		return row;
 	}
 	row_set(row, "EXPLAINS", truths[judgement->explains]);
 	row_set_raw(row, "DOUBT", judgement->doubt);
+	row_set_u64(row, "CLEARED", judgement->nr_cleared);
 	record_suspects(row, sample, &judgement->search);
 	if (judgement->search.count == 1)
 		record_culprit(row, sample, judgement);
+	return row;
 }
 
 static const char *hook_name(const struct chain *chain)

@@ -73,6 +73,7 @@ struct chain *table_chain(struct ruleset *ruleset, struct rule_table *table,
 	chain->table = table;
 	chain->name = ruleset_copy(ruleset, name, strlen(name) + 1);
 	chain->policy = (struct rule){ .chain = chain, .action = "policy", .is_catch_all = true };
+	chain->policy.ops = ruleset_copy(ruleset, NULL, 0);
 	chain->next = ruleset->chains;
 	ruleset->chains = chain;
 	*slot = chain;

@@ -17,6 +17,7 @@
 #define MAX_STEPS		256
 #define MAX_SECOND_WALKS	4
 #define MAX_PATH_SHOWN		16
+#define GOLDEN_RATIO		0x9e3779b97f4a7c15ULL
 #define INET_INGRESS		5
 #define LOOPBACK_INDEX		1
 
@@ -325,26 +326,29 @@ static struct suspect_rule *suspect_for(struct passage *passage, const struct ru
 	return NULL;
 }
 
+/* A rule can be reached very many times, so its ways are compared by a hash. */
 static void note_way(struct suspect_rule *suspect, const struct trail *trail, bool is_first)
 {
-	const char *path = path_of(trail);
+	uint64_t way = 0;
 
+	for (const struct trail *at = trail; at; at = at->caller) {
+		way = (way ^ (uintptr_t)at->chain) * GOLDEN_RATIO;
+		suspect->base = at->chain;
+	}
 	if (is_first) {
-		suspect->path = path;
+		suspect->way = way;
+		suspect->path = path_of(trail);
 		suspect->sender = trail->sender;
 		suspect->element = trail->element;
 		suspect->is_sure = false;
 	}
-	if (suspect->path && !streq(suspect->path, path))
+	if (suspect->way != way)
 		suspect->path = NULL;
 	if (suspect->element != trail->element)
 		suspect->element = NULL;
 	if (suspect->sender != trail->sender)
 		suspect->sender = NULL;
 	suspect->is_sure |= trail->is_sure;
-	while (trail->caller)
-		trail = trail->caller;
-	suspect->base = trail->chain;
 }
 
 static void note_drop(struct walk *walk, const struct rule *rule, const struct trail *trail,

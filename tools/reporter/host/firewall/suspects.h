@@ -16,6 +16,7 @@ struct suspect_rule {
 	const struct hook *hook;	/* the first of @hooks */
 	unsigned int hooks;
 	const char *path;	/* "INPUT > A > B", or NULL if there are several ways */
+	uint64_t way;		/* a hash of the chains on the first of them */
 	const struct chain *base;
 	/* See struct trail. They too are NULL if the ways differ in them. */
 	const struct rule *sender;

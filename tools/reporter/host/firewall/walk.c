@@ -86,6 +86,7 @@ static void follow(struct walk *walk, struct frame *frame, const struct rule *ru
 	struct trail trail = frame->trail;
 	struct path inner;
 
+	walk->run.ruleset->work++;
 	trail.is_sure &= matches;
 	trail.element = verdict.comment ?: trail.element;
 	switch (verdict.action) {
@@ -127,7 +128,7 @@ static void follow_verdicts(struct walk *walk, struct frame *frame, const struct
 	bool matches = walk->run.truth == YES;
 
 	frame->path->is_open = !matches;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count && !walk->run.ruleset->lost_track; i++)
 		follow(walk, frame, rule, verdicts[i], &packet, matches && count == 1);
 }
 

@@ -14,6 +14,7 @@ static const struct column verdicts[] = {
 	{ "EXPLAINS", COLUMN_TEXT },
 	{ "RULES", COLUMN_TEXT },
 	{ "NR_RULES", COLUMN_NUMBER },
+	{ "CLEARED", COLUMN_NUMBER },
 	{ "PATH", COLUMN_TEXT },
 	{ "SENDER", COLUMN_NUMBER },
 	{ "ELEMENT", COLUMN_TEXT },
@@ -21,6 +22,7 @@ static const struct column verdicts[] = {
 	{ "NEAR_MISS", COLUMN_NUMBER },
 	{ "MISSED", COLUMN_TEXT },
 	{ "DOUBT", COLUMN_TEXT },
+	{ "LISTENS", COLUMN_TEXT },
 	{ "OTHERS", COLUMN_TEXT },
 	{}
 };

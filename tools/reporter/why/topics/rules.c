@@ -214,7 +214,8 @@ static bool is_for_a_service(const struct suspect *suspect)
 {
 	const char *owner = address_owner(suspect, cell(suspect->flow, "DST"));
 
-	return owner && (!streq(owner, suspect->netns) || related_row(suspect, "socket"));
+	return owner && (!streq(owner, suspect->netns) ||
+			 cell_is(find_verdict(suspect), "LISTENS", "yes"));
 }
 
 /* A rule that picks out its senders is a ban, and those it stops are no victims. */
@@ -227,7 +228,7 @@ static bool is_ban(const struct suspect *suspect)
 	       has_word(cell(rule, "TESTS"), "set");
 }
 
-/* Whether someone who belongs here tried to use a service, and could not. */
+/* Whether a sender that belongs here, or that the user asks about, was kept from a service. */
 static const char *fact_blocks_service(const struct suspect *suspect)
 {
 	const struct row *flow = suspect->flow;
@@ -238,7 +239,8 @@ static const char *fact_blocks_service(const struct suspect *suspect)
 	    matches("broadcast|multicast", fact(suspect, "detail.PKTTYPE")) ||
 	    matches("broadcast|multicast", fact(suspect, "to.TYPE")))
 		return "-";
-	if (address_owner(suspect, cell(flow, "SRC")) || is_known(fact(suspect, "filtered")))
+	if (address_owner(suspect, cell(flow, "SRC")) ||
+	    filter_has_traffic(&suspect->evidence->snapshot->filter))
 		return yes_if(failed || suspect->count >= PERSISTENT || streq(segment, "syn"));
 	if (has_word(fact(suspect, "rule.TESTS"), "destination-port"))
 		failed |= suspect->count >= PERSISTENT;
