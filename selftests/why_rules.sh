@@ -22,6 +22,25 @@ rules() {
 	must inside victim nft "table $family wall { $chains}"
 }
 
+state_of_netfilter() {
+	cut -d' ' -f1 /proc/modules
+	inside victim cat /proc/net/ip_tables_names
+	inside victim iptables-legacy-save -c | grep -v '^#'
+}
+
+# This comes first, while nf_tables is not loaded.
+case_reading_changes_nothing() {
+	local before
+
+	need_guest && need_command iptables-legacy && need_kmod iptable_filter || return
+	victim
+	must inside victim iptables-legacy -A INPUT -p udp -j DROP
+	send "$DST" 7001
+	before=$(state_of_netfilter)
+	explains firewall 'by({tool: "iptables-legacy", packets: 20})'
+	want_eq "modules, tables and counters" "$(state_of_netfilter)" "$before"
+}
+
 case_two_rules_and_a_policy() {
 	router "route add FAR dev out" || return
 	must inside victim nft -f - <<-END
@@ -56,9 +75,9 @@ case_two_rules_and_a_policy() {
 	OTHERS=1 explains firewall '.rules == []' 'quotes("ruleset has changed")'
 }
 
-# by_iptables TOOL ADDRESS: an innocent chain of nftables is on the same hook.
+# by_iptables TOOL ADDRESS MODULE: an innocent chain of nftables is on the same hook.
 by_iptables() {
-	need_command "$1" || return
+	need_command "$1" && need_kmod "$3" || return
 	rules inet input "udp dport 23 drop"
 	must inside victim "$1-restore" <<-END
 		*filter
@@ -78,30 +97,12 @@ by_iptables() {
 
 case_iptables_nft() {
 	victim
-	by_iptables iptables-nft "$DST"
+	by_iptables iptables-nft "$DST" nft_compat
 }
 
 case_ip6tables_legacy() {
 	victim -6
-	by_iptables ip6tables-legacy "$DST6"
-}
-
-state_of_netfilter() {
-	cut -d' ' -f1 /proc/modules | grep -E '^(nf|ip|x|eb|arp)'
-	inside victim cat /proc/net/ip_tables_names
-	inside victim iptables-legacy-save -c | grep -v '^#'
-}
-
-case_reading_changes_nothing() {
-	local before
-
-	need_guest && need_command iptables-legacy || return
-	victim
-	must inside victim iptables-legacy -A INPUT -p udp -j DROP
-	send "$DST" 7001
-	before=$(state_of_netfilter)
-	explains firewall 'by({tool: "iptables-legacy", packets: 20})'
-	want_eq "modules, tables and counters" "$(state_of_netfilter)" "$before"
+	by_iptables ip6tables-legacy "$DST6" ip6table_filter
 }
 
 case_below_ip() {
@@ -117,6 +118,16 @@ case_below_ip() {
 	OTHERS=3 explains firewall 'is("policy"; 20)' 'by({family: "netdev", number: 1})'
 	OTHERS=3 explains firewall 'is("policy"; 10)' 'by({family: "arp", number: 1})'
 	OTHERS=3 explains firewall 'is("policy"; 30)' 'by({family: "bridge", number: 2})'
+}
+
+case_ebtables() {
+	need_command ebtables-nft || return
+	victim "link add br0 up type bridge" "link set DEV master br0"
+	must inside victim ebtables-nft -A INPUT -p ARP -j DROP
+	must inside victim ebtables-nft -A INPUT -i "$DEV" -p 0x88b5 -j DROP
+	send_frames 88b5
+	explains firewall 'by({tool: "ebtables-nft", number: 2, packets: 20})' \
+		'.rules[0].words | test("^-A INPUT .*88b5")'
 }
 
 traces_the_rule() {
@@ -157,12 +168,41 @@ case_invalid_is_a_symptom() {
 	explains firewall-invalid '.count == 20' 'by({number: 2})' 'quotes("SYN.*asymmetric")'
 }
 
-case_a_blocked_service_is_an_outage() {
-	victim
-	daemon reader 7000 ns=victim name=server
-	rules ip input "udp dport 7000 drop"
+# The device has no address to redirect to. The rule for port 23 is a bystander.
+case_nat_is_no_rule() {
+	need_kmod nft_redir || return
+	victim "address flush dev DEV"
+	rules ip prerouting "udp dport 23 drop"
+	must inside victim nft "table ip nat { chain c { type nat hook prerouting priority -100;
+		udp dport 7000 redirect to 7001; }; }"
 	send "$DST" 7000
-	explains firewall '.harm == "outage"' 'quotes("server .pid \($DAEMON)")'
+	explains netfilter-other '.count == 20' '.rules == []' 'quotes("NAT")'
+	never_says 'on_prerouting'
+}
+
+case_midstream_is_a_symptom() {
+	victim
+	rules ip input "policy drop; ct state established accept; ct state invalid drop"
+	sysctl_in victim net.netfilter.nf_conntrack_checksum=0
+	send_frames "$(ipv4 6 "01bbc350 00000001 00000001 50100100 00000000")" ipsum=1
+	explains firewall-midstream '.count == 20' 'by({action: "policy"})'
+}
+
+# The sender is another host. A port that no one uses is no outage, nor is a ban.
+case_a_blocked_service_is_an_outage() {
+	local port packet
+
+	victim "route add 192.0.2.1 via SRC"
+	daemon reader 7000 ns=victim
+	daemon reader 7002 ns=victim
+	rules ip input "udp dport 7000 drop; udp dport 7001 drop; ip saddr 192.0.2.1 drop"
+	for port in 7000 7001 7002; do
+		packet=$(ipv4 17 "9c40 $(printf %04x "$port") 0008 0000")
+		send_frames "${packet/0a00??01/c0000201}" ipsum=1
+	done
+	OTHERS=2 explains firewall 'by({number: 1})' '.harm == "outage"' 'quotes("listens")'
+	OTHERS=2 explains firewall 'by({number: 2})' '.harm != "outage"'
+	OTHERS=2 explains firewall 'by({number: 3})' '.harm != "outage"'
 }
 
 need_command nft || finish

@@ -108,5 +108,8 @@ case_ufw_and_fail2ban() {
 }
 
 need_command nft ipset iptables-nft iptables-legacy || finish
+for module in ip_set nft_compat iptable_filter; do
+	need_kmod $module || finish
+done
 begin_why
 run_cases

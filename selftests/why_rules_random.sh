@@ -27,6 +27,8 @@ case_never_the_wrong_rule() {
 need_guest || finish
 need_reporter || finish
 need_command python3 nft ipset iptables-nft iptables-legacy || finish
-need_kmod br_netfilter || finish
+for module in br_netfilter ip_set nft_compat iptable_filter; do
+	need_kmod $module || finish
+done
 use_module latency=0 sample=1
 run_cases

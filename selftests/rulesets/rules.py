@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from network import DEVICES_IN, DEVICES_OUT, MACS, PORTS, TOS, TTLS
 
 ROUTED = ["input", "forward", "output"]
+TRANSLATED = ["prerouting", "output", "postrouting"]
+PRIORITIES = [-300, -150, 0, 0, 10, 200]
 MARKS = [0, 1, 2, 3]
 
 
@@ -134,6 +136,18 @@ class Matches:
             (f"{self.ip} saddr {nft}@nets", f"-m set {ipt}--match-set nets src"),
             (f"{self.ip} daddr . th dport {nft}@services",
              f"-m set {ipt}--match-set services dst,dst"),
+            (f"{self.ip} saddr {nft}@seen", f"-m set {ipt}--match-set seen src"),
+            (f"{self.ip} saddr . th dport {nft}@spans", "-m recent --rcheck"),
+        ])
+
+    def origin(self):
+        nft, ipt = self.sign()
+        return self.rng.choice([
+            (f"meta pkttype {nft}host", f"-m pkttype {ipt}--pkt-type unicast"),
+            (f"meta skuid {nft}0", None),
+            (f"{self.ip} version {nft}4", None),
+            ("exthdr frag missing", "-m frag --fragfirst") if self.network.ipv6 else (None, None),
+            ("rt type 0", "-m rt ! --rt-type 0") if self.network.ipv6 else (None, None),
         ])
 
     def unknowable(self):
@@ -174,7 +188,9 @@ class Matches:
         """The matches of one rule, in the group's language. @hook is None in a called chain."""
         kinds = [self.source, self.destination, self.address_range, self.transport, self.mark,
                  self.ttl, self.dscp, self.length, self.mac, self.in_set, self.unknowable,
-                 self.connection, self.route, self.bridge_port]
+                 self.connection, self.route, self.bridge_port, self.origin]
+        if hook == "output":
+            kinds.append(lambda: ("meta skuid 0", f"-m owner {self.sign()[1]}--uid-owner 0"))
         if hook not in ("output", "postrouting"):
             kinds.append(self.input_device)
         if hook not in ("ingress", "prerouting", "input"):
@@ -211,14 +227,14 @@ class Ruleset:
                       Group(tool, "netdev", "three", ["ingress"]),
                       Group(tool, "bridge", "four", ["prerouting"]),
                       Group(tool, "bridge", "four", ["forward"])]
-            nat = Group(tool, self.ip, "five", ["prerouting", "output"], "nat")
+            nat = Group(tool, self.ip, "five", TRANSLATED, "nat")
         else:
             groups = [Group(tool, self.ip, "filter", ROUTED),
                       Group(tool, self.ip, "raw", ["prerouting"]),
                       Group(tool, self.ip, "mangle", ["prerouting"]),
                       Group(tool, self.ip, "mangle", self.rng.choice([ROUTED, ["forward"]])),
                       Group(tool, self.ip, "mangle", ["postrouting"])]
-            nat = Group(tool, self.ip, "nat", ["prerouting", "output"], "nat")
+            nat = Group(tool, self.ip, "nat", TRANSLATED, "nat")
         return [group for group in groups + [nat] if self.rng.random() < 0.6] or groups[:1]
 
     def name(self):
@@ -244,7 +260,10 @@ class Ruleset:
         mark, bit = self.rng.choice(MARKS), self.rng.choice([1, 2])
         changes = [(f"meta mark set {mark}", f"-j MARK --set-mark {mark}"),
                    (f"meta mark set meta mark | {bit}", f"-j MARK --or-mark {bit}"),
-                   (f"meta mark set meta mark ^ {bit}", f"-j MARK --xor-mark {bit}")]
+                   (f"meta mark set meta mark ^ {bit}", f"-j MARK --xor-mark {bit}"),
+                   (f"add @seen {{ {self.ip} saddr }}", "-j SET --add-set seen src"),
+                   (f"meta mark set th dport map {{ 53: {bit}, 80-443: {mark} }}",
+                    "-m recent --set")]
         if group.is_ip:
             changes += [("ct mark set meta mark", "-j CONNMARK --save-mark"),
                         ("meta mark set ct mark", "-j CONNMARK --restore-mark")]
@@ -261,10 +280,15 @@ class Ruleset:
             (f"jump {first}", f"-j {first}"), (f"jump {first}", f"-j {first}"),
             (f"goto {first}", f"-g {first}"),
             (f"th dport vmap {{ {low}: jump {first}, {high}: goto {second} }}", f"-j {second}"),
+            (f"{self.ip} saddr vmap {{ {self.nets[0]}: jump {first} }}", f"-g {second}"),
         ])
 
     def translation(self, hook):
-        """A packet that the router sent to itself would meet some chains twice."""
+        if hook == "postrouting":
+            source, port = self.network.own_source, self.rng.choice(PORTS)
+            return (f"udp dport {port} snat to {source}",
+                    f"-p udp --dport {port} -j SNAT --to {source}")
+        # A packet that the router sent to itself would meet some chains twice.
         targets = self.network.destinations[hook == "output":]
         to, port = self.rng.choice(targets), self.rng.choice(PORTS)
         target = f"[{to}]:{port}" if self.network.ipv6 else f"{to}:{port}"
@@ -300,7 +324,7 @@ class Ruleset:
         else:
             chain = f"on_{hook}"
             where = "devices = { in0, in1, port0 }" if hook == "ingress" else ""
-            priority = -100 if group.kind == "nat" else self.rng.choice([-300, -150, 0, 0, 10])
+            priority = -100 if group.kind == "nat" else self.rng.choice(PRIORITIES)
             heading = f"type {group.kind} hook {hook} {where} priority {priority}; policy {policy};"
             rules[:0] = [f"meta protocol != {self.ip} accept"] * (not group.is_ip) + \
                 [f"meta nfproto != ipv{6 if self.network.ipv6 else 4} accept"] * \
@@ -321,10 +345,14 @@ class Ruleset:
 
     def nft_table(self, family, table, chains):
         address = f"ipv{6 if self.network.ipv6 else 4}_addr"
+        hosts = ", ".join(map(str, self.hosts))
         services = ", ".join(f"{to} . {port}" for to, port in self.services)
         lines = [f"table {family} {table} {{",
-                 f"set hosts {{ type {address}; elements = {{ {', '.join(map(str, self.hosts))} }}; }}",
+                 f"set hosts {{ type {address}; elements = {{ {hosts} }}; }}",
                  f"set nets {{ type {address}; flags interval; elements = {{ {self.nets[0]} }}; }}",
+                 f"set seen {{ type {address}; flags dynamic; size 99; }}",
+                 f"set spans {{ type {address} . inet_service; flags interval;",
+                 f"elements = {{ {self.nets[0]} . 50-500 }}; }}",
                  f"set services {{ type {address} . inet_service; elements = {{ {services} }}; }}"]
         for name, (heading, rules) in chains.items():
             lines += [f"chain {name} {{ {heading}", *rules, "}"]
@@ -350,6 +378,7 @@ class Ruleset:
         return "\n".join([
             f"create hosts hash:ip {family}", *(f"add hosts {host}" for host in self.hosts),
             f"create nets hash:net {family}", f"add nets {self.nets[0]}",
+            f"create seen hash:ip {family}",
             f"create services hash:ip,port {family}",
             *(f"add services {to},udp:{port}" for to, port in self.services), ""])
 

@@ -162,7 +162,8 @@ class Round:
             if self.tools == ["nft"]:
                 script = self.ruleset.script("nft").replace(" counter ", " ")
                 script = re.sub(r'^ *comment ".*"$', "", script, flags=re.M)
-                run("nft", "-f", "-", text="flush ruleset\n" + script)
+                script = re.sub(r"^(table .*) \{$", r"flush \1\n\1 {", script, flags=re.M)
+                run("nft", "-f", "-", text=script)
                 self.score("uncounted", folder)
 
 
