@@ -31,6 +31,7 @@ static void show_status(struct ndm_text *text)
 
 static const struct ndm_file own_files[] = {
 	{ "status", show_status },
+	{ "summary", ndm_sources_summary },
 	{}
 };
 

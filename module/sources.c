@@ -3,7 +3,7 @@
 
 #include "core/collector.h"
 #include "core/param.h"
-#include "core/text.h"
+#include "core/summary.h"
 #include "sources.h"
 
 #define ADDRESS_OF(name) &ndm_##name##_source,
@@ -71,4 +71,17 @@ void ndm_sources_status(struct ndm_text *text)
 {
 	list_probes(text, "probes_attached", true);
 	list_probes(text, "probes_missing", false);
+}
+
+/* Write the summary file, under the collector's lock. */
+void ndm_sources_summary(struct ndm_text *text)
+{
+	int i;
+
+	ndm_summary_age(text, ndm_collector_epoch_seconds());
+	ndm_text_add(text, "since the module was loaded or reset\n");
+	for (i = 0; ndm_sources[i]; i++)
+		if (ndm_sources[i]->summarize)
+			ndm_sources[i]->summarize(text);
+	ndm_text_add(text, "\nFor the causes, run: netdropmon why\n");
 }

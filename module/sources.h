@@ -11,6 +11,7 @@ extern const struct ndm_source *const ndm_sources[];
 int ndm_sources_add(void);
 int ndm_sources_start(void);
 void ndm_sources_stop(void);
+void ndm_sources_summary(struct ndm_text *text);
 void ndm_sources_status(struct ndm_text *text);
 
 #endif

@@ -22,6 +22,7 @@ actual() {
 	{
 		printf '%s\n' "$PARAMETERS"/* "$DEBUGFS"/*
 		awk '
+			FILENAME ~ /summary$/ { next }
 			FILENAME ~ /status$/ { sub(/:.*/, ""); print FILENAME, $0; next }
 			FNR == 1 { for (i = 1; i <= NF; i++) print FILENAME, $i }
 		' "$DEBUGFS"/*
@@ -54,7 +55,7 @@ case_rows_split_on_spaces() {
 	traffic udp 10.0.1.2 9 ns=a count=3
 	traffic deliver 10.0.1.2 7000 ns=a to=b count=3
 	want_eq "into as many cells as the header" "$(awk '
-		FILENAME ~ /status$/ { next }
+		FILENAME ~ /(status|summary)$/ { next }
 		FNR == 1 { columns = NF }
 		NF < columns || (NF > columns && FILENAME !~ /iomem$/) { print FILENAME, $0 }
 	' "$DEBUGFS"/*)" ""

@@ -19,6 +19,7 @@ offered() {
 	find "$PARAMETERS" -type f -perm -u+w -printf 'writable %f\n'
 	awk '
 		FNR == 1 { file = FILENAME; sub(/.*\//, "", file); print "file", file }
+		file == "summary" { next }
 		file == "status" { sub(/:.*/, ""); print "status", $0; next }
 		FNR == 1 { for (i = 1; i <= NF; i++) print "column", file, $i }
 	' "$DEBUGFS"/*

@@ -14,7 +14,7 @@ LOADS=${TORTURE_LOADS:-2}
 FLOOD=1000
 ODD_FRAMES=40
 FILES=(drops totals flows flow_details stacks packets latency histograms napi
-	timeline iomem numa status)
+	timeline iomem numa status summary)
 SETTINGS=(sample={0,1,7} latency={0,1,1} snaplen={0,64,2048} slow_us={0,1000}
 	match={,port=9,dev=b1,nonsense})
 declare -A workers

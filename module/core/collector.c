@@ -145,6 +145,12 @@ void ndm_collector_reset(void)
 	ndm_collector_unlock();
 }
 
+/* Return the time since the load or the last reset. This needs the lock. */
+u64 ndm_collector_epoch_seconds(void)
+{
+	return div_u64(ktime_get_ns() - epoch_start_ns, NSEC_PER_SEC);
+}
+
 /* Add every component's lines to the status file. This needs the lock. */
 void ndm_collector_status(struct ndm_text *text)
 {

@@ -20,6 +20,7 @@ void ndm_collector_lock(void);
 int ndm_collector_lock_killable(void);
 void ndm_collector_unlock(void);
 void ndm_collector_reset(void);
+u64 ndm_collector_epoch_seconds(void);
 void ndm_collector_status(struct ndm_text *text);
 
 #endif

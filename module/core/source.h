@@ -23,6 +23,8 @@ struct ndm_file {
  * struct ndm_source - what the rest of the module knows of a source
  * @components: its tables, counters and status keys; the list ends with NULL
  * @files: its files; the list ends with an empty entry
+ * @summarize: optional; adds an empty line and then its own to the summary file,
+ *	under the collector's lock. core/summary.h helps to keep them short.
  * @probes: optional; its tracepoints, likewise. They are looked up at load, and
  *	the status file shows which are attached and which are missing.
  * @start: optional; puts its parameters in force and attaches @probes. On
@@ -35,6 +37,7 @@ struct ndm_file {
 struct ndm_source {
 	struct ndm_component *const *components;
 	const struct ndm_file *files;
+	void (*summarize)(struct ndm_text *text);
 	struct ndm_probe *probes;
 	int (*start)(void);
 	void (*stop)(void);

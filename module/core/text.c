@@ -105,6 +105,31 @@ void ndm_text_add_escaped(struct ndm_text *text, const char *name,
 	}
 }
 
+/**
+ * ndm_text_add_cut() - add escaped text that must fit a width
+ * @text: a file of plain lines
+ * @name: any bytes
+ * @width: at least 8. A longer text is cut between escapes, and ends in "...".
+ *
+ * Return: the bytes added.
+ */
+size_t ndm_text_add_cut(struct ndm_text *text, const char *name, size_t width)
+{
+	size_t start = text->len, escape_len = strlen("\\xNN");
+	const char *split;
+
+	ndm_text_add_escaped(text, name, true);
+	if (text->len - start <= width)
+		return text->len - start;
+
+	text->len = start + width - strlen("...");
+	split = memchr(text->data + text->len - (escape_len - 1), '\\', escape_len - 1);
+	if (split)
+		text->len = split - text->data;
+	ndm_text_add(text, "...");
+	return text->len - start;
+}
+
 void ndm_cell_end(struct ndm_text *text)
 {
 	unsigned int *width = &text->width[text->column];

@@ -36,6 +36,7 @@ struct ndm_text {
 __printf(2, 3) void ndm_text_add(struct ndm_text *text, const char *fmt, ...);
 void ndm_text_add_escaped(struct ndm_text *text, const char *name,
 			  bool keep_spaces);
+size_t ndm_text_add_cut(struct ndm_text *text, const char *name, size_t width);
 void ndm_text_header(struct ndm_text *text, const char *names);
 int ndm_text_finish(struct ndm_text *text);
 void ndm_text_free(struct ndm_text *text);

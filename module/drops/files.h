@@ -11,5 +11,6 @@ void ndm_show_flows(struct ndm_text *text);
 void ndm_show_flow_details(struct ndm_text *text);
 void ndm_show_stacks(struct ndm_text *text);
 void ndm_show_packets(struct ndm_text *text);
+void ndm_summarize_drops(struct ndm_text *text);
 
 #endif

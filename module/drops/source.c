@@ -105,6 +105,7 @@ static const struct ndm_file files[] = {
 const struct ndm_source ndm_drops_source = {
 	.components = components,
 	.files = files,
+	.summarize = ndm_summarize_drops,
 	.probes = probes,
 	.start = drops_start,
 	.stop = drops_stop,

@@ -2,6 +2,7 @@
 #include <linux/ctype.h>
 #include <linux/string_helpers.h>
 
+#include "core/summary.c"
 #include "core/text.c"
 #include "support.h"
 
@@ -38,6 +39,46 @@ static void names_are_escaped(struct kunit *test)
 		ndm_text_add_escaped(&text, names[i].name, names[i].keep_spaces);
 		expect_text(test, &text, names[i].want);
 	}
+}
+
+static void a_long_name_is_cut_between_escapes(struct kunit *test)
+{
+	static const char *const names[][2] = {
+		{ "0123456789", "0123456789" },
+		{ "0123456789a", "0123456..." },
+		{ "012\033456789", "012\\x1b..." },
+		{ "0123\03356789", "0123..." },
+		{ "012345\033789", "012345..." },
+	};
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		struct ndm_text text = {};
+
+		EXPECT_NUMBER(test, ndm_text_add_cut(&text, names[i][0], 10),
+			      strlen(names[i][1]));
+		expect_text(test, &text, names[i][1]);
+	}
+}
+
+static void summary_cells_keep_their_width(struct kunit *test)
+{
+	struct ndm_text text = {};
+	int bit;
+
+	for (bit = 0; bit < 64; bit++) {
+		ndm_summary_count(&text, U64_MAX >> bit);
+		ndm_summary_wait(&text, U64_MAX >> bit);
+		ndm_summary_age(&text, (U64_MAX >> bit) / NSEC_PER_SEC);
+		EXPECT_NUMBER(test, text.len, 3 * 8);
+		text.len = 0;
+	}
+	ndm_summary_count(&text, 9999999);
+	ndm_summary_count(&text, 12345678);
+	ndm_summary_wait(&text, 48200000);
+	ndm_summary_age(&text, 0);
+	ndm_summary_age(&text, 6 * 3600);
+	expect_text(test, &text, "9999999     12M    48ms      0s      6h ");
 }
 
 static void the_kernel_can_unescape_any_name(struct kunit *test)
@@ -91,6 +132,8 @@ static void a_large_table_is_whole(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(names_are_escaped),
+	KUNIT_CASE(a_long_name_is_cut_between_escapes),
+	KUNIT_CASE(summary_cells_keep_their_width),
 	KUNIT_CASE(the_kernel_can_unescape_any_name),
 	KUNIT_CASE(columns_are_aligned),
 	KUNIT_CASE(a_large_table_is_whole),
