@@ -178,8 +178,8 @@ case_packets() {
 
 	set_params snaplen=200
 	traffic frame a1 "$frame" ns=a
-	want_eq "byte for byte" "$(cells packets "LINK LEN DATA" ETHERTYPE=0x88b5)" \
-		"ether 114 $frame"
+	want_eq "byte for byte" "$(cells packets "LINK PKTTYPE LEN DATA" ETHERTYPE=0x88b5)" \
+		"ether host 114 $frame"
 	set_params snaplen=20
 	traffic frame a1 "$frame" ns=a
 	want_eq "cut at snaplen" "$(cells packets "LEN DATA" ETHERTYPE=0x88b5 | tail -n 1)" \
@@ -201,8 +201,8 @@ case_packet_with_no_link_header() {
 		udp dport 7002 drop; }" || return
 	traffic udp 10.0.1.2 7002 ns=a sport=4040 size=10
 	want_match "starts at the network header" \
-		"$(cells packets "LINK LEN DATA" ETHERTYPE=0x0800)" \
-		'^none 38 45000026.{16}0a0001010a0001020fc81b5a0012.{4}0{20}$'
+		"$(cells packets "LINK PKTTYPE LEN DATA" ETHERTYPE=0x0800)" \
+		'^none outgoing 38 45000026.{16}0a0001010a0001020fc81b5a0012.{4}0{20}$'
 }
 
 # want_matched FILTER PORTS: the source ports of the flows that pass it.

@@ -7,7 +7,7 @@
 
 static_assert(BITS_PER_TYPE(u32) >= NDM_DETAILS);
 
-static const char *const pkt_types[] = {
+const char *const ndm_pkt_types[PACKET_LOOPBACK + 1] = {
 	[PACKET_HOST] = "host",
 	[PACKET_BROADCAST] = "broadcast",
 	[PACKET_MULTICAST] = "multicast",
@@ -52,7 +52,7 @@ static const struct member {
 } members[NDM_DETAILS] = {
 	[NDM_DETAIL_IIF] = { MEMBER(iif) },
 	[NDM_DETAIL_OIF] = { MEMBER(oif) },
-	[NDM_DETAIL_PKT_TYPE] = { MEMBER(pkt_type), .names = pkt_types },
+	[NDM_DETAIL_PKT_TYPE] = { MEMBER(pkt_type), .names = ndm_pkt_types },
 	[NDM_DETAIL_SMAC] = { MEMBER(smac) },
 	[NDM_DETAIL_DMAC] = { MEMBER(dmac) },
 	[NDM_DETAIL_MARK] = { MEMBER(mark) },

@@ -9,6 +9,7 @@
 #define NDM_DROPS_FLOW_DETAILS_H
 
 #include <linux/if_ether.h>
+#include <linux/if_packet.h>
 #include <linux/skbuff.h>
 
 #include "core/text.h"
@@ -105,6 +106,8 @@ struct ndm_flow_details {
 	u8 ct_state;
 	u8 ct_dir;
 };
+
+extern const char *const ndm_pkt_types[PACKET_LOOPBACK + 1];
 
 /* These two may be called in any context but NMI. */
 void ndm_read_flow(const struct sk_buff *skb, const struct sock *rx_sk,

@@ -8,6 +8,7 @@
 #include "core/alloc.h"
 #include "drops/detail.h"
 #include "drops/files.h"
+#include "drops/flow_details.h"
 #include "drops/frame.h"
 #include "drops/rows.h"
 
@@ -23,6 +24,7 @@ struct packet {
 	u32 len;
 	u16 captured;
 	bool has_ethernet;
+	u8 pkt_type;
 	__be16 ethertype;
 	u8 data[];
 };
@@ -58,6 +60,18 @@ static struct packet *slot_of(u64 seq)
 	return ring.slots + seq % RING_PACKETS * slot_size(ring.snaplen);
 }
 
+/*
+ * The kernel sets PACKET_OUTGOING only on the copy that it gives to a capture.
+ * A driver takes the Ethernet header off as it receives, and the stack then sets
+ * skb_iif. So a packet that has had neither done to it is on its way out.
+ */
+static u8 pkt_type_of(const struct sk_buff *skb, const struct ndm_frame *frame)
+{
+	if (skb->skb_iif || (frame->has_ethernet && frame->payload < ETH_HLEN))
+		return skb->pkt_type;
+	return PACKET_OUTGOING;
+}
+
 static void fill(struct packet *packet, const struct sk_buff *skb,
 		 const struct ndm_frame *frame)
 {
@@ -68,6 +82,7 @@ static void fill(struct packet *packet, const struct sk_buff *skb,
 	packet->cpu = smp_processor_id();
 	packet->len = skb->len - start;
 	packet->has_ethernet = frame->has_ethernet;
+	packet->pkt_type = pkt_type_of(skb, frame);
 	packet->ethertype = skb->protocol;
 	packet->captured = ndm_copy_bytes(skb, start, packet->data,
 					  ring.snaplen);
@@ -157,6 +172,8 @@ static void show_packet(struct ndm_text *text, const struct packet *packet)
 	ndm_cell_u64(text, packet->id ?: ndm_row_for(&packet->drop)->id);
 	ndm_cell(text, "0x%04x", ntohs(packet->ethertype));
 	ndm_cell(text, packet->has_ethernet ? "ether" : "none");
+	ndm_cell(text, "%s", packet->pkt_type < ARRAY_SIZE(ndm_pkt_types) ?
+			     ndm_pkt_types[packet->pkt_type] : "-");
 	ndm_cell_u64(text, packet->len);
 	if (!packet->captured)
 		ndm_text_add(text, "-");
@@ -171,7 +188,7 @@ void ndm_show_packets(struct ndm_text *text)
 	const struct packet *packet;
 	u64 seq, end;
 
-	ndm_text_header(text, "SEQ TIME_NS CPU ID ETHERTYPE LINK LEN DATA");
+	ndm_text_header(text, "SEQ TIME_NS CPU ID ETHERTYPE LINK PKTTYPE LEN DATA");
 	if (!ring.slots)
 		return;
 	for (held_range(&seq, &end); seq < end; seq++) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_ether.h>
+#include <linux/if_packet.h>
 #include <netinet/in.h>
 #include <stdlib.h>
 
@@ -11,6 +12,29 @@
 #define IPV6_LEN	40
 #define EXTENSION_LEN	8
 #define ARP_LEN		8
+
+/*
+ * A capture knows only these five types. If the module gives another, or is too
+ * old to give one, the destination's MAC address is all that there is to go by.
+ */
+static uint8_t packet_type(const struct row *row, const uint8_t *data, size_t len)
+{
+	static const char names[][10] = {
+		[PACKET_HOST] = "host",
+		[PACKET_BROADCAST] = "broadcast",
+		[PACKET_MULTICAST] = "multicast",
+		[PACKET_OTHERHOST] = "otherhost",
+		[PACKET_OUTGOING] = "outgoing",
+	};
+
+	for (size_t type = 0; type < ARRAY_SIZE(names); type++)
+		if (cell_is(row, "PKTTYPE", names[type]))
+			return type;
+	if (!cell_is(row, "LINK", "ether") || len < ETH_ALEN || !(data[0] & 1))
+		return PACKET_HOST;
+	return memcmp(data, "\xff\xff\xff\xff\xff\xff", ETH_ALEN) ? PACKET_MULTICAST :
+								    PACKET_BROADCAST;
+}
 
 struct packet packet_decode(const struct row *row)
 {
@@ -26,6 +50,7 @@ struct packet packet_decode(const struct row *row)
 		.len = cell_u64(row, "LEN"),
 		.ethertype = strtoul(cell(row, "ETHERTYPE"), NULL, 16),
 		.has_ethernet = cell_is(row, "LINK", "ether"),
+		.type = packet_type(row, data, len),
 	};
 }
 

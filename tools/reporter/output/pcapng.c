@@ -2,7 +2,6 @@
 #include <endian.h>
 #include <linux/if_ether.h>
 #include <net/if_arp.h>
-#include <netpacket/packet.h>
 
 #include "output/pcapng.h"
 
@@ -15,15 +14,13 @@
 #define NANOSECONDS		9
 #define LINKTYPE_LINUX_SLL2	276
 #define COMMENT_MAX_BYTES	4096
-/* A drop does not say which way it was going. Readers show this as unknown. */
-#define DIRECTION_UNKNOWN	0xff
 
 /* Big-endian, unlike the blocks around it, which are in the host's order. */
 struct sll2 {
 	uint16_t protocol, reserved;
 	uint32_t ifindex;	/* 0: readers would name it from their own host */
 	uint16_t hardware;
-	uint8_t direction, address_len, address[8];
+	uint8_t packet_type, address_len, address[8];
 };
 
 static uint32_t padded(uint32_t len)
@@ -84,7 +81,7 @@ static uint32_t fill_header(struct sll2 *header, const struct packet *packet)
 		.protocol = htobe16(packet->ethertype),
 		.hardware = htobe16(packet->has_ethernet ? ARPHRD_ETHER :
 							   ARPHRD_NONE),
-		.direction = DIRECTION_UNKNOWN,
+		.packet_type = packet->type,
 	};
 	if (!packet->has_ethernet)
 		return 0;
@@ -94,10 +91,6 @@ static uint32_t fill_header(struct sll2 *header, const struct packet *packet)
 	header->protocol = htobe16(type < ETH_P_802_3_MIN ? ETH_P_802_2 : type);
 	header->address_len = ETH_ALEN;
 	memcpy(header->address, frame + ETH_ALEN, ETH_ALEN);
-	if (frame[0] & 1)
-		header->direction = memcmp(frame, "\xff\xff\xff\xff\xff\xff",
-					   ETH_ALEN) ? PACKET_MULTICAST :
-						       PACKET_BROADCAST;
 	return ETH_HLEN;
 }
 

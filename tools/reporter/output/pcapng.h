@@ -16,6 +16,7 @@ struct packet {
 	uint32_t captured, len;
 	uint16_t ethertype;
 	bool has_ethernet;	/* otherwise @data is the network header */
+	uint8_t type;		/* from PACKET_HOST to PACKET_OUTGOING */
 	const char *comment;
 };
 

@@ -106,6 +106,15 @@ want "tcpdump reads both kinds of packet" "$(tcpdump -qttnr - <capture 2>/dev/nu
 want "tshark reads the comments" \
 	"$(tshark -nr capture -T fields -e frame.time_epoch -e ip.len -e frame.comment 2>/dev/null | head -n 1)" \
 	$'1700000050.000000001\t46\tSOCKET_RCVBUFF (loss) at udp_queue_rcv_one_skb+0x2a0 on eth0 in red'
+# packet_types SED-SCRIPT...: as tshark reads them from the edited sample.
+packet_types() {
+	edit "$@" | netdropmon pcap -w - -i - |
+		tshark -nr - -T fields -e sll.pkttype 2>/dev/null | head -n 2 | xargs
+}
+want "an older module's packets get a valid type" \
+	"$(packet_types 's/ ether 60 020000000002/ ether 60 ffffffffffff/')" "1 0"
+want "the module's type is used" "$(packet_types 's/ LINK LEN / LINK PKTTYPE LEN /' \
+	's/ ether 60 / ether otherhost 60 /' 's/ none 60 / none outgoing 60 /')" "3 4"
 want "a capture is private" "$(stat -c %a capture)" 600
 edit '/ (ether|none) 60 /d' 's/^snaplen 64/snaplen 0/' | netdropmon pcap -w - -i - 2>note | tcpdump -nr - 2>/dev/null
 says "an empty capture is valid, and explained" "${PIPESTATUS[*]} $(<note)" '^0 0 0 .*snaplen is 0'
