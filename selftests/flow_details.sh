@@ -110,6 +110,7 @@ case_sender() {
 	local group=$TMP/cgroups/netdropmon-$$
 
 	reset_module && need_command setpriv || return
+	grep -qw cgroup2 /proc/filesystems || skip "the kernel has no cgroups" || return
 	must mount -o X-mount.mkdir -t cgroup2 none "$TMP/cgroups" || return
 	defer umount "$TMP/cgroups"
 	must mkdir "$group" && defer rmdir "$group" || return

@@ -5,7 +5,8 @@
 
 #include "drops/flow_details.h"
 
-static_assert(BITS_PER_TYPE(u32) >= NDM_DETAILS);
+/* Each detail has a bit in the member named known. */
+static_assert(NDM_DETAILS <= 32);
 
 const char *const ndm_pkt_types[PACKET_LOOPBACK + 1] = {
 	[PACKET_HOST] = "host",
