@@ -26,7 +26,7 @@ index_of() {
 }
 
 case_headers() {
-	local columns="IIF OIF PKTTYPE SMAC DMAC TTL TOS FRAG L4_OFFSET MIN_LEN MAX_LEN CT UID"
+	local columns="IIF OIF PKTTYPE SMAC DMAC TTL TOS FRAG L4_OFFSET MIN_LEN MAX_LEN CT CGROUP UID"
 	local link
 
 	reset_module || return
@@ -38,8 +38,8 @@ case_headers() {
 		01010100 0003 0009 00000000 00000000 5029 0000 0000 0000" ns=a pad=70
 	traffic udp 10.0.1.2 9 ns=a sport=4 ttl=9
 	traffic udp 10.0.1.2 9 ns=a sport=4 ttl=10
-	want_details "IPv4" "$columns" "$link 9 184 df 20 38 48 none -" SPORT=1
-	want_details "IPv6" "$columns" "$link 8 32 none 40 58 58 none -" SPORT=2
+	want_details "IPv4" "$columns" "$link 9 184 df 20 38 48 none - -" SPORT=1
+	want_details "IPv6" "$columns" "$link 8 32 none 40 58 58 none - -" SPORT=2
 	want_details "a padded fragment with options" "FRAG L4_OFFSET MAX_LEN TCP_ALL TCP_ANY" \
 		"first 24 44 41 41" SPORT=3
 	await reached 2 flows SAMPLES SPORT=4

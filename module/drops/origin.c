@@ -127,9 +127,15 @@ bool ndm_route_ifindex(const struct sk_buff *skb, u32 *ifindex)
 	return route || !skb->_skb_refdst;
 }
 
-/* Without a destructor the skb holds no socket, and sk may be anything. */
+/*
+ * Without a destructor the skb holds no socket, and sk may be anything. While a
+ * received packet still has its device, no socket has taken it. One that it
+ * holds then is usually its sender's, at the other end of a veth.
+ */
 static const struct sock *held_socket(const struct sk_buff *skb)
 {
+	if (skb->skb_iif && ndm_iface_at(skb->dev))
+		return NULL;
 	return skb->destructor ? skb->sk : NULL;
 }
 

@@ -16,7 +16,7 @@
  * An unwind costs as much as counting 100 drops, so in a flood only one sample
  * in this many gets a stack.
  */
-#define FLOOD_THINNING	16
+#define FLOOD_THINNING	32
 
 struct stack_count {
 	struct stack_key {
