@@ -2,10 +2,12 @@
 #include <netinet/in.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <linux/magic.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
 
 #include "host/firewall/judge.h"
+#include "host/mounts.h"
 #include "model/file.h"
 
 /* The namespace's counters are the last in the table, and none is kept at 0. */
@@ -70,6 +72,7 @@ unsigned int hooks_with_programs(void)
 
 struct others find_others(struct visit *visit)
 {
+	const char *selinux = mount_find("/sys/fs/selinux", SELINUX_MAGIC);
 	struct others others = {};
 
 	if (conntrack_may_have_dropped(visit))
@@ -81,7 +84,7 @@ struct others find_others(struct visit *visit)
 		others.present |= OTHER_EBTABLES;
 	if (*visit_read(visit, "arp_tables_names"))
 		others.present |= OTHER_ARPTABLES;
-	if (file_says("/sys/fs/selinux/enforce", "1"))
+	if (selinux && file_says(strf("%s/enforce", selinux), "1"))
 		others.present |= OTHER_SELINUX;
 	if (file_says("/sys/module/apparmor/parameters/enabled", "Y"))
 		others.present |= OTHER_APPARMOR;
