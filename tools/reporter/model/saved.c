@@ -3,6 +3,7 @@
 
 #include "model/parse.h"
 #include "model/saved.h"
+#include "output/text.h"
 
 #define MAGIC	"netdropmon-snapshot"
 #define FORMAT	"1"
@@ -33,26 +34,56 @@ static uint32_t crc_words(uint32_t crc, const char *text, size_t len)
 	return ~crc;
 }
 
-/* Escapes a row's leading bracket, so that only a title starts with one. */
-static const char *first_cell(const char *text)
+static const char *without_spaces(const char *text)
 {
-	return *text == '[' ? strf("\\x5b%s", text + 1) : text;
+	return strchr(text, ' ') ? text_escape(text_unescape(text)) : text;
+}
+
+/*
+ * Copies @cells to @line in a form that is sure to open again. A leading bracket
+ * is escaped, so that only a title starts with one. If the line would pass the
+ * limit, its longest cells become unknown, since part of a rule would mislead.
+ */
+static void make_line(const char **line, const char *const *cells, size_t count)
+{
+	size_t len = count - 1;
+
+	for (size_t i = 0; i < count; i++) {
+		line[i] = cells[i][strspn(cells[i], " ")] ? cells[i] : "-";
+		if (i + 1 < count)
+			line[i] = without_spaces(line[i]);
+		if (!i && *line[i] == '[')
+			line[i] = strf("\\x5b%s", line[i] + 1);
+		len += strlen(line[i]);
+	}
+	while (len > LINE_MAX_BYTES) {
+		size_t longest = 0;
+
+		for (size_t i = 1; i < count; i++)
+			if (strlen(line[i]) > strlen(line[longest]))
+				longest = i;
+		len -= strlen(line[longest]) - 1;
+		line[longest] = "-";
+	}
 }
 
 static uint32_t crc_line(uint32_t crc, const char *const *cells, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		const char *text = i ? cells[i] : first_cell(cells[i]);
+	const char *line[TABLE_MAX_COLUMNS];
 
-		crc = crc_words(crc, text, strlen(text));
-	}
+	make_line(line, cells, count);
+	for (size_t i = 0; i < count; i++)
+		crc = crc_words(crc, line[i], strlen(line[i]));
 	return crc;
 }
 
 static void print_line(FILE *out, const char *const *cells, size_t count)
 {
+	const char *line[TABLE_MAX_COLUMNS];
+
+	make_line(line, cells, count);
 	for (size_t i = 0; i < count; i++) {
-		fputs_unlocked(i ? cells[i] : first_cell(cells[i]), out);
+		fputs_unlocked(line[i], out);
 		putc_unlocked(i + 1 < count ? ' ' : '\n', out);
 	}
 }

@@ -73,6 +73,10 @@ refuses "a directory" 2 'Is a directory' -i .
 { head -n 4 good; printf 'name %070000d\n' 0; tail -n +5 good; } >variant
 refuses "a very long line" 2 'line 5: longer than the limit' -i variant
 
+# Escaping makes this name four times as long.
+edit "s/^name sample/name $(head -c 20000 /dev/zero | tr '\0' '\377')/" | netdropmon save long -i -
+want "what save writes always opens" "$(json '[.host, .kernel]' -i long)" '[null,"6.12.0"]'
+
 # capped WHAT REGEX FILE: with 30 MB of memory, it is refused in those words.
 capped() {
 	says "$1" "$(ulimit -v 30000 -t 20; "$PLAIN" -i "$3" 2>&1; echo "status $?")" "$2" 'status 2'
