@@ -20,13 +20,15 @@ all: $(FUZZERS:%=$(BUILD)/%)
 $(BUILD)/headers: $(BUILD)/module/drops/headers.o
 $(BUILD)/match: $(BUILD)/module/drops/filter.o $(BUILD)/module/drops/protocols.o
 $(BUILD)/iomem: $(BUILD)/module/memory/iomem.o
+$(BUILD)/saved: $(BUILD)/mutate.o
 $(BUILD)/saved $(BUILD)/tables $(BUILD)/filters $(BUILD)/ruleset: \
 	$(BUILD)/reporter/libreporter.a
 
 $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
-	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -lmnl
+	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(filter %.a,$^) -lmnl
 
-$(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o $(BUILD)/ruleset.o: $(BUILD)/%.o: %.c
+$(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o $(BUILD)/ruleset.o \
+$(BUILD)/mutate.o: $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -I$(REPORTER) -o $@ $<
 
@@ -43,8 +45,10 @@ $(BUILD)/include: $(wildcard $(MODULE)/*/*.[ch])
 	sed -n 's|^#include <\(linux/[^/]*\)>|$@/\1|p' $^ | sort -u | xargs touch -a $@
 
 # The reporter's own rules build it, and the linker takes what a parser needs.
+REPORTER_SOURCES := $(filter-out %/main.c $(REPORTER)/build/%, \
+	$(wildcard $(addprefix $(REPORTER)/,*.c */*.c */*/*.c)))
 REPORTER_OBJECTS := $(patsubst $(REPORTER)/%.c,$(abspath $(BUILD))/reporter/%.o, \
-	$(filter-out %/main.c,$(wildcard $(addprefix $(REPORTER)/,*.c */*.c */*/*.c))))
+	$(REPORTER_SOURCES) $(REPORTER)/knowledge.c)
 
 $(BUILD)/reporter/libreporter.a: FORCE
 	$(MAKE) -C $(REPORTER) BUILD=$(abspath $(@D)) CC=$(FUZZ_CC) \

@@ -4,7 +4,7 @@
 #define FUZZ_CELLS_H
 
 #include "fuzz.h"
-#include "model/snapshot.h"
+#include "model/saved.h"
 
 static inline void check_cell(const char *text, bool is_last)
 {
@@ -22,6 +22,19 @@ static inline void check_cells(const struct snapshot *snapshot)
 				check_cell(row->cells[i],
 					   i + 1 == table->nr_columns);
 		}
+}
+
+/* Returns the saved file's text, which the caller frees. */
+static inline char *save_and_free(struct snapshot *snapshot)
+{
+	size_t len;
+	char *text;
+	FILE *out = open_memstream(&text, &len);
+
+	saved_print(out, snapshot);
+	fclose(out);
+	snapshot_free(snapshot);
+	return text;
 }
 
 #endif

@@ -8,5 +8,7 @@
 #include <stdint.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+/* libFuzzer's own way to change an input, for a mutator to call. */
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 #endif
