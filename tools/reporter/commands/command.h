@@ -52,9 +52,9 @@ extern const struct command drops_command, why_command, top_command,
 	times_command, mem_command, metrics_command, save_command,
 	status_command;
 
-/* The snapshot that the options ask for, with @tables. Exits on failure. */
+/* Returns the snapshot that the options ask for, with @tables, or exits. */
 struct snapshot *acquire(const struct options *options, const char *tables);
-/* What --dev and --netns name. Exits if it does not exist. */
+/* Finds the place that --dev and --netns name, and exits if there is none. */
 void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
 		    const struct options *options);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* netdropmon drops: the exact counts, by reason, place and location. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,7 +27,7 @@ static void check_drops(struct options *options)
 	options->for_programs = true;
 }
 
-/* As perf's net_dropmonitor: a row for each location, noise included. */
+/* Prints what perf's net_dropmonitor does: each location, noise included. */
 static void print_perf(const struct table *drops)
 {
 	struct table *sums = table_group(drops, "LOCATION", "COUNT");

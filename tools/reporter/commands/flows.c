@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* netdropmon flows: the heaviest dropped flows. */
 #include "commands/frame.h"
 #include "commands/nat.h"
 #include "commands/rows.h"

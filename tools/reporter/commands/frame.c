@@ -24,7 +24,7 @@ static const struct cause {
 	{ "iomem_ranges", "ranges past the limit" },
 };
 
-/* A table of CAUSE LOST TOTAL EFFECT CURE, whose texts keep their spaces. */
+/* Returns a row for each lost_ key of status that is in @causes, or all if NULL. */
 static struct table *losses_of(const struct snapshot *snapshot,
 			       const char *causes, bool even_if_none)
 {

@@ -21,9 +21,9 @@ void print_latency_note(const struct snapshot *snapshot);
 void print_ageing_note(const struct snapshot *snapshot, const struct table *rows,
 		       const char *cause);
 
-/* The command's report with its footer, as text or JSON. */
+/* Prints the command's report with its footer, as text or JSON. */
 void print_report(struct snapshot *snapshot, const struct options *options);
-/* The same, of the snapshot that the options ask for. */
+/* Gets the snapshot that the options ask for, and prints its report. */
 void run_report(const struct options *options);
 
 #endif

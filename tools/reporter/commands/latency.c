@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* netdropmon latency: percentiles and histograms of each stage. */
 #include "commands/frame.h"
 #include "commands/rows.h"
 #include "model/histogram.h"

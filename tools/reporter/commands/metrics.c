@@ -45,7 +45,7 @@ static void print_labels(FILE *out, const char *const *labels)
 	}
 }
 
-/* @labels are names and cells in turn, or NULL. */
+/* Prints one value. @labels holds each label's name and then its cell, or is NULL. */
 static void sample(const struct exporter *to, const char *suffix,
 		   const char *const *labels, const char *value)
 {
@@ -76,7 +76,7 @@ static const char *seconds(uint64_t ns)
 		    (uint64_t)(ns % NS_PER_SEC));
 }
 
-/* The module gives up on a sum that passes 2^64 ns. */
+/* The module shows a sum as unknown once it has passed 2^64 ns. */
 static const char *summed_seconds(const struct row *row)
 {
 	if (row && !is_known(cell(row, "SUM_NS")))
@@ -126,7 +126,7 @@ static bool is_of_live_device(const struct row *row, const void *unused)
 	       !cell_is(row, "CLASS", "noise");
 }
 
-/* At most MAX_DEVICE_SERIES sums, each of one live device, first by @order. */
+/* Adds up a table by live device, and keeps the first MAX_DEVICE_SERIES by @order. */
 static struct table *device_series(struct exporter *to, const char *table,
 				   const char *keys, const char *sums,
 				   const char *order)

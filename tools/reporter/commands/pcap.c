@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* netdropmon pcap: the captured packets, as pcapng. */
 #include <unistd.h>
 
 #include "commands/frame.h"

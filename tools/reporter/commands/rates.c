@@ -7,7 +7,7 @@
 #define DROP_TEXT	"CLASS REASON NETNS DEV PROTO LOCATION"
 #define WAIT_TEXT	"STAGE NETNS DEV"
 #define WAIT_TIMES	"P50_NS P90_NS P99_NS MAX_NS"
-/* The sums' line, and a blank line and a header for each table. */
+/* A frame has a line of sums, and a blank line and a header for each table. */
 #define FIXED_LINES	5
 
 static const struct order {
@@ -123,7 +123,7 @@ static void print_classes(FILE *out, const struct rates_view *view)
 	fputc('\n', out);
 }
 
-/* The rate of @counted, then @columns, for the rows that fit in @lines. */
+/* Prints the rate of @counted and then @columns, for the rows that fit in @lines. */
 static void print_part(FILE *out, const struct rates_view *view,
 		       const struct table *rows, size_t lines,
 		       const char *headings, const char *counted,

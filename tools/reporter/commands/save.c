@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* netdropmon save: the whole snapshot, as a text file. */
 #include "commands/command.h"
 #include "model/file.h"
 #include "model/saved.h"

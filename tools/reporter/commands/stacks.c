@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* netdropmon stacks: the call paths of drops. */
 #include "commands/frame.h"
 #include "commands/rows.h"
 #include "model/json.h"

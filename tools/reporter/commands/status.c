@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* netdropmon status: the module's state, parameters and lost entries. */
 #include "commands/frame.h"
 #include "output/json.h"
 #include "output/text.h"
@@ -39,7 +40,7 @@ static void print_status(struct snapshot *snapshot,
 		puts("\nParameters:");
 	for_each_row(row, parameters)
 		print_pair(cell(row, "KEY"), cell(row, "VALUE"));
-	/* Under -v the footer has them. */
+	/* Under -v, the footer of every report prints the lost entries. */
 	if (!options->verbose)
 		print_losses(stdout, snapshot, NULL, true);
 }

@@ -13,7 +13,7 @@ struct request {
 	const char *dev;
 };
 
-/* A run of the timeline's rows. */
+/* The events of one receive softirq or one transmit, which are adjacent rows. */
 struct chain {
 	struct row **events;
 	size_t count;
@@ -55,7 +55,7 @@ static bool is_event(const struct row *row, const char *event)
 	return cell_is(row, "EVENT", event);
 }
 
-/* What dev= is compared with: an interrupt's name, or else the device's. */
+/* Returns what dev= is compared with: an interrupt's name, or else the device's. */
 static const char *source_of(const struct row *row)
 {
 	return cell(row, is_event(row, "irq_entry") ? "NAME" : "DEV");
@@ -160,7 +160,7 @@ static bool is_fate(const struct row *row)
 			cell(row, "EVENT"));
 }
 
-/* For each event, the next fate of its skb, or NULL. */
+/* Returns, for each event, the later one that read, freed or sent its skb, or NULL. */
 static const struct row **find_fates(const struct chain *chain)
 {
 	const struct row **fates = arena_alloc(&scratch,
@@ -195,7 +195,7 @@ static void print_fate(const struct row *start, const struct row *fate)
 	       msec_between(start, fate), detail);
 }
 
-/* An event's line in the tree, or NULL if it has none of its own. */
+/* Returns an event's line in the tree, or NULL if it has none of its own. */
 static const char *tree_line(const struct row *start, const struct row *row)
 {
 	const char *at = strf("+%.3fmsec", msec_between(start, row));

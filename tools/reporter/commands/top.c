@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* netdropmon top: the loop that reads the module, draws a frame and takes keys. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <time.h>
@@ -13,7 +14,7 @@
 #define MIN_INTERVAL	0.1
 #define MAX_INTERVAL	3600.0
 #define NOTICE_NS	(5 * NS_PER_SEC)
-/* The title, the keys, and a notice. */
+/* A frame begins with a line each for the title, the keys and a notice. */
 #define HEAD_LINES	3
 #define KEY_DELETE	0x7f
 #define LOSSES		"drop_rows ethertypes devices symbols " LATENCY_LOSSES
@@ -53,7 +54,7 @@ static const char *keep_name(struct top *top, const char *name)
 	return name ? arena_strndup(&top->names, name, strlen(name)) : NULL;
 }
 
-/* Takes over @now, which is NULL if the module has gone. */
+/* Makes @now the current snapshot, and frees it later. NULL means no module. */
 static void advance(struct top *top, struct snapshot *now)
 {
 	struct error error;
@@ -219,7 +220,7 @@ static void json_once(struct snapshot *snapshot, const struct options *options)
 	rates_json(&view);
 }
 
-/* With no terminal to draw on, one interval is one report. */
+/* With no terminal to draw on, this waits for one interval and reports it. */
 static void report_interval(struct top *top)
 {
 	uint64_t ns = interval_ns(top->options);

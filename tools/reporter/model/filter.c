@@ -35,7 +35,7 @@ bool filter_matches_traffic(const struct filter *filter,
 		(connection_has_ports(details) && traffic_has_port(traffic, details)));
 }
 
-/* The distinct known cells of a column, in every table that has it. */
+/* Returns the distinct known cells of a column, from every table that has it. */
 static struct table *values_of(const struct snapshot *snapshot,
 			       const char *column, const struct filter *within)
 {

@@ -17,7 +17,7 @@ struct lines {
 	size_t len, number;
 };
 
-/* Moves to the next line that is not blank, and trims it. 0 at the end. */
+/* Moves to the next line that is not blank, and trims it. Returns 0 at the end. */
 int lines_next(struct lines *lines, struct error *error);
 
 /* Adds an empty table, with the current line as its header. */

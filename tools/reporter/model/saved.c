@@ -10,7 +10,7 @@
 #define END	"[end of"
 #define BOM	"\xef\xbb\xbf"
 
-/* CRC-32, as in gzip, of a section's words, each followed by a newline. */
+/* Adds the words of @text to a CRC-32, as in gzip, each followed by a newline. */
 static uint32_t crc_words(uint32_t crc, const char *text, size_t len)
 {
 	static uint32_t table[256];
@@ -121,7 +121,7 @@ static char *current_line(const struct lines *lines)
 	return line;
 }
 
-/* The value of "key=value" in a section's title, or NULL. */
+/* Returns the value of "key=value" in a section's title, or NULL. */
 static const char *attribute(const char *title, const char *key)
 {
 	const char *word;

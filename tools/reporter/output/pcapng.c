@@ -15,7 +15,7 @@
 #define LINKTYPE_LINUX_SLL2	276
 #define COMMENT_MAX_BYTES	4096
 
-/* Big-endian, unlike the blocks around it, which are in the host's order. */
+/* This header is big-endian, while the blocks around it are in the host's order. */
 struct sll2 {
 	uint16_t protocol, reserved;
 	uint32_t ifindex;	/* 0: readers would name it from their own host */

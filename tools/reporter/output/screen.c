@@ -11,7 +11,7 @@
 #include "output/screen.h"
 #include "output/text.h"
 
-/* The alternate screen, with no cursor. */
+/* These enter and leave the alternate screen, on which the cursor is hidden. */
 #define ENTER		"\033[?1049h\033[?25l"
 #define LEAVE		"\033[?25h\033[?1049l"
 #define CLEAR_LINE	"\033[K"
@@ -97,7 +97,7 @@ int screen_height(void)
 	return screen_size().ws_row;
 }
 
-/* Colours take no room, and all go out, so that none is left on. */
+/* Cuts a line to @width. Every colour sequence is sent, so that none is left on. */
 static const char *draw_line(const char *text, int width)
 {
 	bool in_colour = false;
@@ -108,7 +108,7 @@ static const char *draw_line(const char *text, int width)
 			putchar(*text);
 		in_colour &= *text != 'm';
 	}
-	/* On a full line, that would take the last character too. */
+	/* On a full line, clearing the rest would erase the last character too. */
 	if (width > 0)
 		fputs(CLEAR_LINE, stdout);
 	return text + !!*text;
@@ -145,7 +145,7 @@ static bool has_input(uint64_t wait_ns)
 	return ppoll(&input, 1, &wait, &waiting_mask) > 0;
 }
 
-/* An arrow key is ESC and more, which must not pass for typing. */
+/* An arrow key sends ESC and more bytes, which must not be taken as typed text. */
 static int read_key(void)
 {
 	unsigned char key, rest[16];

@@ -26,7 +26,7 @@ const char *text_escape(const char *raw)
 	return text;
 }
 
-/* The byte that an escape at @text stands for, or -1. */
+/* Returns the byte that an escape at @text stands for, or -1. */
 static int escaped_byte(const char *text)
 {
 	if (!starts_with(text, "\\x") || !isxdigit((unsigned char)text[2]) ||
@@ -201,7 +201,7 @@ enum colour class_colour(const char *class)
 	return streq(class, "noise") ? COLOUR_DIM : COLOUR_NONE;
 }
 
-/* Columns on the screen: a colour's sequence takes none. */
+/* Counts columns on the screen, where a colour's escape sequence takes none. */
 static int visible_width(const char *text, size_t len)
 {
 	bool in_sequence = false;
