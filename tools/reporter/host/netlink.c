@@ -122,6 +122,7 @@ struct receiver {
 	void (*take)(struct span payload, void *context);
 	void *context;
 	size_t room;
+	bool awaits_ack;
 };
 
 /* Unlike mnl_cb_run(), this heeds the error that can end a dump. */
@@ -146,7 +147,7 @@ static int take_batch(const struct nlmsghdr *message, int len,
 			result = E2BIG;
 		} else {
 			receiver->take(payload, receiver->context);
-			if (!(message->nlmsg_flags & NLM_F_MULTI))
+			if (!(message->nlmsg_flags & NLM_F_MULTI) && !receiver->awaits_ack)
 				result = 0;
 		}
 	}
@@ -159,6 +160,7 @@ static int exchange(struct mnl_socket *socket, const struct nlmsghdr *request,
 	static uint64_t buffer[8192];
 	int result = MORE_TO_COME;
 
+	receiver.awaits_ack = request->nlmsg_flags & NLM_F_ACK;
 	if (mnl_socket_sendto(socket, request, request->nlmsg_len) < 0)
 		return errno;
 	while (result == MORE_TO_COME) {

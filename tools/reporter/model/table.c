@@ -141,7 +141,7 @@ const char *row_key(const struct row *row, const char *columns)
 
 	while (*columns) {
 		size_t len = strcspn(columns, " ");
-		int i = find_column(row->table, columns, len);
+		int i = row ? find_column(row->table, columns, len) : -1;
 		const char *text = i < 0 ? "-" : row->cells[i];
 
 		if (used + strlen(text) + 1 > size) {

@@ -68,7 +68,7 @@ void row_set(struct row *row, const char *column, const char *text);
 void row_set_raw(struct row *row, const char *column, const char *raw);
 void row_set_u64(struct row *row, const char *column, uint64_t value);
 
-/* Joins those columns' cells by spaces. The next call overwrites the result. */
+/* Joins cell() of those columns by spaces. The next call overwrites the result. */
 const char *row_key(const struct row *row, const char *columns);
 /* Makes @index map each row_key() to its first row. Call map_free() after. */
 void table_index(const struct table *table, const char *columns,

@@ -293,6 +293,29 @@ static void add_fib(struct ruleset *ruleset, struct span attrs)
 		add_guess(ruleset, "fib");
 }
 
+/* Notes the new address or port, if there is one. Of a range, any may be chosen. */
+static void add_dnat_part(struct ruleset *ruleset, enum dnat part, uint8_t least,
+			  uint8_t most, size_t len)
+{
+	uint8_t to = part == DNAT_PORT ? REGISTER_B : REGISTER_A;
+
+	if (!least)
+		return;
+	ruleset->rule->dnat |= part;
+	if (most && most != least)
+		add_forget(ruleset, to, len);
+	else
+		add_op(ruleset, (struct op){ OP_COPY, least, to, len });
+}
+
+static void add_redirect(struct ruleset *ruleset, struct span attrs)
+{
+	ruleset->rule->dnat |= DNAT_LOCAL;
+	add_dnat_part(ruleset, DNAT_PORT, reg(attrs, NFTA_REDIR_REG_PROTO_MIN),
+		      reg(attrs, NFTA_REDIR_REG_PROTO_MAX), 2);
+	add_verdict(ruleset, ACTION_ACCEPT, NULL);
+}
+
 /* NAT ends its chain. What it does to the packet is known from conntrack. */
 static void add_nat(struct ruleset *ruleset, struct span attrs)
 {
@@ -301,6 +324,12 @@ static void add_nat(struct ruleset *ruleset, struct span attrs)
 	/* In an inet table it passes over packets of the other family. */
 	if (family == NFPROTO_IPV4 || family == NFPROTO_IPV6)
 		add_equal(ruleset, FIELD(nfproto), &family, NULL, false);
+	if (number(attrs, NFTA_NAT_TYPE) == NFT_NAT_DNAT) {
+		add_dnat_part(ruleset, DNAT_ADDRESS, reg(attrs, NFTA_NAT_REG_ADDR_MIN),
+			      reg(attrs, NFTA_NAT_REG_ADDR_MAX), family == NFPROTO_IPV6 ? 16 : 4);
+		add_dnat_part(ruleset, DNAT_PORT, reg(attrs, NFTA_NAT_REG_PROTO_MIN),
+			      reg(attrs, NFTA_NAT_REG_PROTO_MAX), 2);
+	}
 	add_verdict(ruleset, ACTION_ACCEPT, NULL);
 }
 
@@ -370,6 +399,7 @@ static const struct {
 	{ "exthdr", add_exthdr },
 	{ "fib", add_fib },
 	{ "nat", add_nat },
+	{ "redir", add_redirect },
 	{ "objref", add_objref },
 };
 
@@ -390,7 +420,7 @@ void add_expression(struct ruleset *ruleset, const char *name,
 		add_queue(ruleset);
 	} else if (streq(name, "synproxy")) {
 		add_any_verdict(ruleset, name);
-	} else if (matches("masq|redir|fwd", name)) {
+	} else if (matches("masq|fwd", name)) {
 		add_verdict(ruleset, ACTION_ACCEPT, NULL);
 	} else if (matches("limit|quota|connlimit|dynset|tproxy|flow_offload", name)) {
 		add_guess(ruleset, name);

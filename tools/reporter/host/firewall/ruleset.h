@@ -73,6 +73,13 @@ struct counter {
 	uint64_t packets;
 };
 
+/* What a rule that translates the destination leaves in our two registers. */
+enum dnat {
+	DNAT_ADDRESS	= 0x01,	/* the new address is in REGISTER_A */
+	DNAT_PORT	= 0x02,	/* the new port is in REGISTER_B */
+	DNAT_LOCAL	= 0x04,	/* the new address is one of this namespace's */
+};
+
 /* The policy of a base chain is a rule too, whose @number is 0. */
 struct rule {
 	struct chain *chain;
@@ -86,6 +93,7 @@ struct rule {
 	const char *unknown;	/* a match that cannot be evaluated, or NULL */
 	bool is_catch_all;	/* it matches every packet */
 	bool opens_port;	/* it accepts, and tests the destination port */
+	uint8_t dnat;		/* a set of enum dnat */
 	struct row *row;	/* in the snapshot, once it has been named */
 };
 

@@ -2,6 +2,7 @@
 /* The targets of iptables, as operations. */
 #include <netinet/in.h>
 #include <linux/netfilter.h>
+#include <linux/netfilter/nf_nat.h>
 #include <linux/netfilter/xt_CT.h>
 #include <linux/netfilter/xt_connmark.h>
 #include <linux/netfilter/xt_mark.h>
@@ -87,6 +88,50 @@ static bool asks_no_tracking(struct span data)
 	return info.flags & (XT_CT_NOTRACK | XT_CT_NOTRACK_ALIAS);
 }
 
+/* Revision 0 of an IPv4 target has an older form of the range. */
+static struct nf_nat_range nat_range(struct span data, bool is_old)
+{
+	struct nf_nat_ipv4_multi_range_compat old;
+	struct nf_nat_range range;
+
+	span_copy(data, &range, sizeof(range));
+	span_copy(data, &old, sizeof(old));
+	if (!is_old)
+		return range;
+	return (struct nf_nat_range){
+		old.range->flags, { .ip = old.range->min_ip }, { .ip = old.range->max_ip },
+		old.range->min, old.range->max,
+	};
+}
+
+/* Of a range, any may be chosen. */
+static void add_range(struct ruleset *ruleset, unsigned int to, const void *least,
+		      const void *most, size_t len)
+{
+	if (memcmp(least, most, len))
+		add_forget(ruleset, to, len);
+	else
+		add_constant(ruleset, to, least, len);
+}
+
+static void add_dnat(struct ruleset *ruleset, const char *name, struct nf_nat_range range,
+		     size_t address_len)
+{
+	struct rule *rule = ruleset->rule;
+
+	if (streq(name, "REDIRECT")) {
+		rule->dnat |= DNAT_LOCAL;
+	} else if (range.flags & NF_NAT_RANGE_MAP_IPS) {
+		rule->dnat |= DNAT_ADDRESS;
+		add_range(ruleset, REGISTER_A, &range.min_addr, &range.max_addr, address_len);
+	}
+	if (range.flags & NF_NAT_RANGE_PROTO_SPECIFIED) {
+		rule->dnat |= DNAT_PORT;
+		add_range(ruleset, REGISTER_B, &range.min_proto, &range.max_proto, 2);
+	}
+	add_verdict(ruleset, ACTION_ACCEPT, NULL);
+}
+
 /* The field that the target sets to a value that we do not work out. */
 static struct field overwritten_by(const char *name, bool ipv6)
 {
@@ -118,7 +163,9 @@ void add_target(struct ruleset *ruleset, const char *name,
 		add_connmark(ruleset, revision, data);
 	} else if (streq(name, "SET")) {
 		note_changed_sets(ruleset, data);
-	} else if (matches("DNAT|SNAT|MASQUERADE|REDIRECT|NETMAP", name)) {
+	} else if (matches("DNAT|REDIRECT|NETMAP", name)) {
+		add_dnat(ruleset, name, nat_range(data, !ipv6 && !revision), ipv6 ? 16 : 4);
+	} else if (matches("SNAT|MASQUERADE", name)) {
 		add_verdict(ruleset, ACTION_ACCEPT, NULL);
 	} else if (matches("CT|NOTRACK", name)) {
 		if (*name == 'N' || asks_no_tracking(data))

@@ -97,7 +97,10 @@ static void follow(struct walk *walk, struct frame *frame, const struct rule *ru
 		walk->drops(walk, rule, &trail, packet);
 		break;
 	case ACTION_ACCEPT:
-		path_merge(&walk->accepted, packet);
+		if (rule->dnat && walk->translates)
+			walk->translates(walk, rule);
+		else
+			path_merge(&walk->accepted, packet);
 		break;
 	case ACTION_RETURN:
 		path_merge(&frame->returned, packet);

@@ -31,6 +31,8 @@ struct trail {
  * @drops: called for a rule or a policy that may drop @packet
  * @misses: called for a rule that would accept but for @run.failed, or NULL.
  *	    Returns whether to go on looking.
+ * @translates: if not NULL, called for a rule that may translate the destination,
+ *	    which then is no way out
  * @work_limit: the value of ruleset->work at which to give up
  * @accepted: the ways out of the base chain
  */
@@ -39,6 +41,7 @@ struct walk {
 	void (*drops)(struct walk *walk, const struct rule *rule,
 		      const struct trail *trail, const struct packet *packet);
 	bool (*misses)(struct walk *walk, const struct rule *rule);
+	void (*translates)(struct walk *walk, const struct rule *rule);
 	uint64_t work_limit;
 	struct path accepted;
 };
