@@ -124,7 +124,7 @@ static void read_sysctl(struct visit *visit, int directory, const char *name)
  * all at each look-up of that name. So a directory is opened only once for a
  * run of names that share it.
  */
-static void read_sysctls(struct visit *visit, const char *const *names)
+void read_sysctls(struct visit *visit, const char *const *names)
 {
 	while (*names) {
 		int len = strcspn(*names, ".");

@@ -71,6 +71,9 @@ void visit_count(struct visit *visit, const struct row *link, const char *name,
 #undef EACH_NAMESPACE
 #undef WHOLE_HOST
 
+/* Keeps those sysctls, which are named as in model/kernel_names.c. */
+void read_sysctls(struct visit *visit, const char *const *names);
+
 /* gather_links() calls this for each device that has an XDP program. */
 void gather_xdp_drops(struct visit *visit, const struct row *link);
 

@@ -79,6 +79,27 @@ const char *const netns_sysctls[] = {
 	NULL
 };
 
+const char *const state_sysctls[] = {
+	"bridge.bridge-nf-call-ip6tables",
+	"ipv4.conf.all.accept_local",
+	"ipv4.conf.all.arp_announce",
+	"ipv4.conf.all.arp_filter",
+	"ipv4.conf.all.arp_ignore",
+	"ipv4.conf.all.proxy_arp",
+	"ipv4.conf.all.route_localnet",
+	"ipv4.conf.all.src_valid_mark",
+	"ipv4.tcp_l3mdev_accept",
+	"ipv4.udp_l3mdev_accept",
+	"ipv4.vs.conn_reuse_mode",
+	"ipv4.vs.expire_nodest_conn",
+	"ipv4.vs.expire_quiescent_template",
+	"netfilter.nf_conntrack_tcp_be_liberal",
+	"netfilter.nf_conntrack_tcp_timeout_established",
+	"netfilter.nf_conntrack_udp_timeout",
+	"netfilter.nf_conntrack_udp_timeout_stream",
+	NULL
+};
+
 const char *const host_sysctls[] = {
 	"core.netdev_budget",
 	"core.netdev_budget_usecs",
@@ -95,6 +116,8 @@ const char *const host_sysctls[] = {
 static const char *const levels[] = {
 	"global_ipv6",
 	"ipfrag_bytes",
+	"listed_routes",
+	"local_ports",
 	"tcp_limit_bytes",
 	"tcp_mem_min",
 	"tcp_mem_pressure",
@@ -127,7 +150,8 @@ bool is_gathered_counter(const char *name)
 
 bool is_gathered_sysctl(const char *name)
 {
-	return is_listed(netns_sysctls, name) || is_listed(host_sysctls, name);
+	return is_listed(netns_sysctls, name) || is_listed(state_sysctls, name) ||
+	       is_listed(host_sysctls, name);
 }
 
 bool is_gathered_level(const char *name)

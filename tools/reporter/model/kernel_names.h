@@ -10,6 +10,8 @@
 
 /* Names below /proc/sys/net, with dots. Each list ends with NULL. */
 extern const char *const netns_sysctls[], *const host_sysctls[];
+/* These are read only where host/state/ looks behind a symptom. */
+extern const char *const state_sysctls[];
 
 bool is_gathered_counter(const char *name);
 bool is_gathered_sysctl(const char *name);
