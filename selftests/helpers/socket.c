@@ -53,12 +53,19 @@ static void set_ip_options(int fd, bool v6)
 			option("df", 0) ? IP_PMTUDISC_PROBE : IP_PMTUDISC_DONT);
 }
 
+static void bind_to_device(int fd)
+{
+	const char *dev = option_text("dev", NULL);
+
+	if (dev)
+		MUST(setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, dev, strlen(dev)));
+}
+
 /* A socket that can reach @to, with SOCKET_OPTIONS applied. */
 int client_socket(const struct address *to, int type)
 {
 	int fd = MUST(socket(to->any.sa_family, type, 0));
 	bool v6 = to->any.sa_family == AF_INET6;
-	const char *dev = option_text("dev", NULL);
 	const char *from = option_text("from", NULL);
 	struct address source;
 
@@ -66,9 +73,7 @@ int client_socket(const struct address *to, int type)
 	set_if_given(fd, SOL_SOCKET, SO_MARK, "mark");
 	set_if_given(fd, SOL_SOCKET, SO_SNDBUFFORCE, "sndbuf");
 	set_int(fd, SOL_SOCKET, SO_BROADCAST, 1);
-	if (dev)
-		MUST(setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, dev,
-				strlen(dev)));
+	bind_to_device(fd);
 	if (!from && !option("sport", 0))
 		return fd;
 
@@ -81,7 +86,7 @@ int client_socket(const struct address *to, int type)
 	return fd;
 }
 
-/* A socket bound to @port at addr=, with rcvbuf=. "::" takes IPv4 too. */
+/* A socket bound to @port at addr=, with rcvbuf= and dev=. "::" takes IPv4 too. */
 int server_socket(int port, int type)
 {
 	struct address at = make_address(option_text("addr", "0.0.0.0"), port);
@@ -89,6 +94,7 @@ int server_socket(int port, int type)
 
 	set_int(fd, SOL_SOCKET, SO_REUSEADDR, type == SOCK_STREAM);
 	set_if_given(fd, SOL_SOCKET, SO_RCVBUFFORCE, "rcvbuf");
+	bind_to_device(fd);
 	MUST(bind(fd, &at.any, at.len));
 	return fd;
 }

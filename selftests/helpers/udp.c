@@ -31,6 +31,20 @@ DEFINE_MODE(udp, 2,
 	    "ADDR PORT [size=18] [grow=] [gso=SEGMENT] " ROUNDS "\n\t"
 	    SOCKET_OPTIONS "\n\tSend datagrams, each grow= bytes longer than the last.")
 
+static void run_caller(char **args)
+{
+	struct address to = make_address(args[0], number(args[1]));
+	int fd = client_socket(&to, SOCK_DGRAM);
+
+	MUST(connect(fd, &to.any, to.len));
+	MUST(send(fd, payload, 1, 0));
+	become_daemon();
+	pause();
+}
+
+DEFINE_MODE(caller, 2, "ADDR PORT [name=]\n\t" SOCKET_OPTIONS "\n"
+	    "\tA daemon that connects a UDP socket, and sends one datagram.")
+
 static void run_reader(char **args)
 {
 	int fd = server_socket(number(args[0]), SOCK_DGRAM);
@@ -43,7 +57,7 @@ static void run_reader(char **args)
 	}
 }
 
-DEFINE_MODE(reader, 1, "PORT [addr=0.0.0.0] [rcvbuf=] [gap_us=] [name=]\n"
+DEFINE_MODE(reader, 1, "PORT [addr=0.0.0.0] [dev=] [rcvbuf=] [gap_us=] [name=]\n"
 	    "\tA daemon that reads every datagram.")
 
 static void run_deaf(char **args)

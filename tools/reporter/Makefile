@@ -44,13 +44,20 @@ $(BUILD)/%.o: %.c ../../dkms.conf
 
 # Causes are tried in this order.
 KNOWLEDGE :=
+KNOWLEDGE += conntrack
 KNOWLEDGE += filters
 KNOWLEDGE += firewall
 KNOWLEDGE += programs
 KNOWLEDGE += packets
 KNOWLEDGE += memory
 KNOWLEDGE += sockets
+KNOWLEDGE += nat
+KNOWLEDGE += ports
+KNOWLEDGE += sources
 KNOWLEDGE += routing
+KNOWLEDGE += forwarding
+KNOWLEDGE += neighbours
+KNOWLEDGE += frames
 KNOWLEDGE += virtual
 KNOWLEDGE += devices
 KNOWLEDGE += queues

@@ -31,18 +31,6 @@ static const struct row *find_back(const struct suspect *suspect)
 	return link_at(suspect, cell(find_from(suspect), "OIF"));
 }
 
-static const char *fact_next_hop(const struct suspect *suspect)
-{
-	const char *gateway = cell(find_to(suspect), "GATEWAY");
-
-	return is_known(gateway) ? gateway : cell(suspect->flow, "DST");
-}
-
-static const struct fact facts[] = {
-	{ "next_hop", fact_next_hop },
-	{}
-};
-
 static const struct relation relations[] = {
 	{ "to", "routes", .find = find_to },
 	{ "from", "routes", .find = find_from },
@@ -51,4 +39,4 @@ static const struct relation relations[] = {
 	{}
 };
 
-const struct topic routes_topic = { facts, relations };
+const struct topic routes_topic = { .relations = relations };
