@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/skb_events.h"
 #include "drops/drivers.c"
 #include "drops/rows.c"
 #include "support.h"
