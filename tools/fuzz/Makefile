@@ -25,7 +25,8 @@ $(BUILD)/saved $(BUILD)/tables $(BUILD)/filters $(BUILD)/ruleset: \
 	$(BUILD)/reporter/libreporter.a
 
 $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
-	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(filter %.a,$^) -lmnl
+	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+		-lsmartcols -lmnl
 
 $(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o $(BUILD)/ruleset.o \
 $(BUILD)/mutate.o: $(BUILD)/%.o: %.c

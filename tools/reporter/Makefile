@@ -18,7 +18,7 @@ OUR_CFLAGS	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. \
 		   -DVERSION='"$(VERSION)"' $(WARNINGS) \
 		   -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
 OUR_LDFLAGS	:= -Wl,--gc-sections -Wl,--as-needed
-LDLIBS		:= -lmnl
+LDLIBS		:= -lsmartcols -lmnl
 
 # The tables hold many pointers, whose relocations are a twelfth of the program
 # unless they are packed. glibc reads that form from 2.36 on.

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Aligned tables for people. */
+/* Aligned tables for people, through libsmartcols. */
 #ifndef OUTPUT_GRID_H
 #define OUTPUT_GRID_H
 

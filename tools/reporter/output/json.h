@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One JSON document on stdout. @key is NULL inside an array. */
+/*
+ * One JSON document on stdout. libsmartcols writes a single flat table, and
+ * reports nest. @key is NULL inside an array.
+ */
 #ifndef OUTPUT_JSON_H
 #define OUTPUT_JSON_H
 
