@@ -80,7 +80,8 @@ dial() {
 case_stalled_connection() {
 	router "route add FAR dev out" || return
 	dial "$FAR"
-	ALONE=1 explains tcp-stalled '.count == 1 and .harm == "outage"' 'has_flow($FAR; 7000)'
+	ALONE=1 explains tcp-stalled '.count == 1 and .harm == "outage"' 'has_flow($FAR; 7000)' \
+		'quotes("pid \($DAEMON)\\b")'
 }
 
 case_stall_follows_from_its_drops() {

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "host/visit.h"
+#include "host/sockets.h"
 
 /* Three timeouts in a row take 1.4 s or more, which ordinary loss does not. */
 #define MIN_RETRIES	3
@@ -143,4 +143,9 @@ void gather_stalled(struct visit *visit)
 		return give_up(visit, strf("there are over %d", MAX_SOCKETS));
 	snapshot_set(snapshot, "host", "tcp_searches", strf("%" PRIu64, searched + 1));
 	search_namespace(visit, v4, v6);
+}
+
+void gather_stalled_owners(struct visit *visit)
+{
+	find_owners(visit, snapshot_table(visit->snapshot, "stalled"));
 }
