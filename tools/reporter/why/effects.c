@@ -114,6 +114,7 @@ static struct keys keys_of(const struct suspect *part, enum shared shared,
 		add_flow_keys(&keys, shared, part, "flow.");
 		add_flow_keys(&keys, shared, part, "detail.ORIG_");
 		add_flow_keys(&keys, shared, part, "detail.NAT_");
+		add_flow_keys(&keys, shared, part, "conn.ORIG_");
 	}
 	if (shared != SHARED_FLOW)
 		return keys;

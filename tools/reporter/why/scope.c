@@ -48,7 +48,7 @@ static bool is_victims_flow(const struct suspect *suspect)
 {
 	static const char *const ends[] = {
 		"flow.SRC", "flow.DST", "detail.ORIG_SRC", "detail.ORIG_DST",
-		"detail.NAT_SRC", "detail.NAT_DST",
+		"detail.NAT_SRC", "detail.NAT_DST", "conn.ORIG_SRC", "conn.NAT_DST",
 	};
 
 	for (size_t i = 0; suspect->flow && i < ARRAY_SIZE(ends); i++)
@@ -98,6 +98,20 @@ static bool listens_for(const struct suspect *suspect, const struct traffic *tra
 	return false;
 }
 
+/* A packet forgets its NAT when it leaves a namespace, but conntrack there does not. */
+static bool was_translated_from(const struct suspect *suspect, const struct traffic *traffic)
+{
+	const struct row *conn = suspect->flow ? related_row(suspect, "conn") : NULL;
+	const struct row *before;
+
+	if (!conn)
+		return false;
+	/* The table's name gives the columns their types. */
+	before = table_add_copy(table_new(&scratch, "flow_details",
+					  "ORIG_SRC ORIG_SPORT ORIG_DST ORIG_DPORT"), conn);
+	return traffic_has_address(traffic, before) && traffic_has_port(traffic, before);
+}
+
 static bool is_chosen_traffic(const struct suspect *suspect)
 {
 	const struct filter *filter = filter_of(suspect);
@@ -105,7 +119,8 @@ static bool is_chosen_traffic(const struct suspect *suspect)
 	return !filter_has_traffic(filter) ||
 	       filter_matches_traffic(filter, suspect->evidence->snapshot,
 				      suspect->flow ?: suspect->row) ||
-	       listens_for(suspect, &filter->traffic);
+	       listens_for(suspect, &filter->traffic) ||
+	       was_translated_from(suspect, &filter->traffic);
 }
 
 bool is_in_scope(const struct suspect *suspect)
