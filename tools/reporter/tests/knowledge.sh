@@ -109,3 +109,16 @@ says "there are causes" "$causes" '^closed-port$'
 want "every cause is in the manual" "$(for cause in $causes; do
 	grep -qF "\`\`$cause\`\`" "$TOP/Documentation/troubleshooting.rst" || echo "$cause"
 done)" ""
+
+# A command that changes the host says what it can break, unless it is listed here:
+# these only raise a limit, undo a side effect, or add and remove a trace.
+HARMLESS='rmem_|somaxconn|_backlog=|gc_thresh3|p_mem=|frag_high_thresh|conntrack_max=|syncookies=1'
+HARMLESS+='|txqueuelen|flow_limit|prlimit|snaplen|ndm_trace|accept_ra=2'
+CHANGES='sysctl -w|conntrack -[DF]|echo |prlimit| (add|del|delete|set|replace|change|flush) '
+unwarned=$(cat "$REPORTER"/why/knowledge/*.txt | sed -z 's/\n\t/ /g' |
+	awk -v changes="$CHANGES" -v harmless="$HARMLESS" '
+		/^(run|host|in) / { if ($0 ~ changes && $0 !~ harmless) held = held $0 "\n"; seen++; next }
+		/^risk / { held = "" }
+		{ printf "%s", held; held = "" }
+		END { print held (seen ? "checked" : "no commands") }')
+want "each command that can do harm has a risk" "$unwarned" checked

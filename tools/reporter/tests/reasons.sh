@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Each drop reason in the headers of the guest kernels, and of any kernel that
-# is installed here, has a cause and advice.
+# is installed here, has a cause, words of its own, and advice.
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
 
@@ -37,3 +37,8 @@ found() { json "[.findings[] | .reason = .drops[0].reason] | $1" why --all -i fi
 want "each is a finding" "$(found 'map(.reason) | sort | join(" ")')" "\"${reasons//$'\n'/ }\""
 want "each has a cause" "$(found 'map(select(.cause == "other").reason)')" '[]'
 want "each has advice" "$(found 'map(select(.advice == []).reason)')" '[]'
+
+# Some faults have had two names, or have one for each protocol or direction.
+SYNONYMS='^(FQ_|QDISC_DROP_(GENERIC|UNSPEC)$|CAN(FD|XL)_|IP_OUTNOROUTES$)'
+want "no two share their words" "$(found "map(select(.reason | test(\"$SYNONYMS\") | not)) |
+	group_by([.title, .evidence]) | map(select(length > 1) | map(.reason))")" '[]'
