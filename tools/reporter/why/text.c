@@ -114,9 +114,12 @@ static const char *sighting_words(const struct sighting *sighting)
 	const char *reason = cell(sighting->drop, "REASON");
 	const char *module = cell(sighting->drop, "MODULE");
 	uint64_t age_s = cell_u64(sighting->drop, "AGE_MS") / 1000;
+	bool has_segments = cell_u64(sighting->drop, "PACKETS") >
+			    cell_u64(sighting->drop, "COUNT");
 
-	return strf("%s drop%s%s at %s%s, the last %s ago",
+	return strf("%s drop%s%s%s at %s%s, the last %s ago",
 		    format_count(sighting->events), plural(sighting->events),
+		    has_segments ? " of GSO batches" : "",
 		    is_known(reason) ? strf(" for %s", reason) : "",
 		    cell(sighting->drop, "LOCATION"),
 		    is_known(module) ? strf(" [%s]", module) : "",
@@ -169,13 +172,16 @@ static void print_lines(const struct table *lines)
 	for_each_row(line, lines) {
 		const char *text = cell(line, "TEXT");
 
-		if (cell_is(line, "KIND", "run"))
+		if (cell_is(line, "KIND", "run")) {
 			print_command(text);
-		else if (cell_is(line, "KIND", "risk"))
+		} else if (cell_is(line, "KIND", "risk")) {
 			print_one("Risk", text);
-		else
+			/* Without its label, more advice would read as more risk. */
+			advice = "Try";
+		} else {
 			print_field(cell_is(line, "KIND", "try") ? &advice : &evidence,
 				    text);
+		}
 	}
 }
 
