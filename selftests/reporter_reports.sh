@@ -29,19 +29,19 @@ case_drops() {
 
 # ip mounts a new /sys, which has no debugfs.
 case_under_ip_netns_exec() {
-	local where='[.drops[] | select(.dev == "a1" or .dev == "b1") | "\(.netns_name) \(.count)"] | join(",")'
+	local where='[.drops[] | select(.dev == "a7" or .dev == "b7") | "\(.netns_name) \(.count)"] | join(",")'
 
 	need_reporter && need_command jq || return
 	ns_add a b
-	wire a b 1
-	traffic udp 10.0.1.2 9 ns=a count=30
+	wire a b 7
+	traffic udp 10.0.7.2 77 ns=a count=30
 	want_eq "drops" "$(ip netns exec a "$NETDROPMON" -j | jq -r "$where")" "b 30"
 	# shellcheck disable=SC2016
 	want_eq "from a shell within" "$(ip netns exec b bash -c '"$0" -j; true' "$NETDROPMON" | jq -r "$where")" "b 30"
 	want_eq "the host keeps its name" \
 		"$(ip netns exec a "$NETDROPMON" save - | awk '$2 == "host" && $5 == "host" { print $1 }')" \
 		"$(stat -Lc %i /proc/1/ns/net)"
-	want_eq "why" "$(ip netns exec a "$NETDROPMON" why -j --port 9 | jq -c '[.findings[] | [.cause, .count]]')" \
+	want_eq "why" "$(ip netns exec a "$NETDROPMON" why -j --port 77 | jq -c '[.findings[] | [.cause, .count]]')" \
 		'[["closed-port",30]]'
 }
 
