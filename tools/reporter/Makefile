@@ -44,6 +44,7 @@ $(BUILD)/%.o: %.c ../../dkms.conf
 
 # Causes are tried in this order.
 KNOWLEDGE :=
+KNOWLEDGE += lookalikes
 KNOWLEDGE += conntrack
 KNOWLEDGE += filters
 KNOWLEDGE += firewall
