@@ -36,7 +36,7 @@ case_pods_come_and_go() {
 	ns_add three
 	mark drops
 	ip_in node <<-END
-		link add br0 up type bridge
+		link add br0 up type bridge mcast_querier 1
 		addr add 10.0.1.1/24 dev br0
 		addr add fd00:1::1/64 dev br0
 	END
@@ -141,6 +141,66 @@ case_multicast_for_this_host_alone() {
 	mark drops
 	must traffic udp ff01::1 7000 ns=a dev=a1 count=5
 	want_only "is no loss" 'stray|noise' a b
+}
+
+# Two sites, whose gateways must carry the large segments of a download.
+two_sites() {
+	ns_add a left right b
+	wire a left 1
+	wire left right 2
+	wire right b 3
+	sysctl_in left net.ipv4.ip_forward=1
+	sysctl_in right net.ipv4.ip_forward=1
+	ip_in a <<<"route add default via 10.0.1.2"
+	ip_in b <<<"route add default via 10.0.3.1"
+	ip_in right <<<"route add default via 10.0.2.1"
+	daemon server 80 ns=b
+}
+
+want_download_healthy() {
+	mark drops
+	must traffic tcp 10.0.3.2 80 ns=a size=200000
+	want_only "$1: the segments that were too big are noise" noise left
+	want_no_loss a left right b
+}
+
+case_tunnels_with_a_smaller_mtu() {
+	local kind
+
+	need_kmod ip_gre && need_kmod ipip && need_kmod vxlan || return
+	two_sites
+	for kind in gre ipip "vxlan id 1 dstport 4789"; do
+		ip_in right <<-END
+			link add site up type $kind local 10.0.2.2 remote 10.0.2.1
+			addr add 10.8.0.2/24 dev site
+		END
+		ip_in left <<-END
+			link add site up type $kind local 10.0.2.1 remote 10.0.2.2
+			addr add 10.8.0.1/24 dev site
+			route add default via 10.8.0.2
+		END
+		sysctl_in right net.ipv4.conf.{all,site}.rp_filter=0
+		want_download_healthy "${kind%% *}"
+		ip_in left <<<"link del site"
+		ip_in right <<<"link del site"
+		must ip -n a -4 route flush cache
+	done
+}
+
+case_ipsec() {
+	local ends="src 10.0.2.1 dst 10.0.2.2 proto esp mode tunnel"
+	local sites="src 10.0.1.0/24 dst 10.0.3.0/24"
+	local state="xfrm state add $ends spi 1 aead rfc4106(gcm(aes)) twenty-bytes-of-key. 128"
+
+	need_kmod esp4 && need_kmod xfrm_user || return
+	two_sites
+	ip_in right <<<"$state"$'\n'"xfrm policy add $sites dir fwd tmpl $ends"
+	ip_in left <<-END
+		$state
+		xfrm policy add $sites dir out tmpl $ends
+		route add default via 10.0.2.2
+	END
+	want_download_healthy esp
 }
 
 case_traceroute() {

@@ -95,7 +95,7 @@ case_traceroute() {
 
 case_one_datagram_too_big() {
 	router "route add FAR dev out" || return
-	must traffic udp "$FAR" 7000 ns=src size=1400 count=1
+	must traffic udp "$FAR" 7000 ns=src size=1400 df=1 count=1
 	explains mtu-learned 'is("stray"; 1)' 'quotes("1280")'
 }
 

@@ -47,14 +47,22 @@ static const struct rule {
 	/* Copies, whose original goes on. */
 	{ NDM_NOISE, VAGUE, "ip_mc_check_igmp*|ipv6_mc_check_*" },
 	{ NDM_NOISE, VAGUE, "packet_rcv_fanout|packet_rcv_spkt|ipvlan_process_multicast" },
-	{ NDM_NOISE, VAGUE, "ip_icmp_error|ipv6_icmp_error" },
+	{ NDM_NOISE, VAGUE, "ip_icmp_error|ipv6_icmp_error|ip6_err_gen_icmpv6_unreach" },
+	{ NDM_NOISE, VAGUE, "ip4ip6_err|ip6ip6_err" },
 	{ NDM_NOISE, VAGUE, "br_pass_frame_up", NDM_PKT_MULTICAST },
-	{ NDM_NOISE, VAGUE, "nfqnl_enqueue_packet", NDM_PKT_GSO },
+
+	/* Originals, whose segments or copy go on. */
+	{ NDM_NOISE, VAGUE, "nfqnl_enqueue_packet|xfrm_output_gso|xfrm_output", NDM_PKT_GSO },
+	{ NDM_NOISE, VAGUE, "sctp_make_reassembled_event|tls_strp_*|sk_psock_backlog" },
+	{ NDM_NOISE, VAGUE, "reg_vif_xmit" },
 
 	/* Not packets at all. */
 	{ NDM_NOISE, "UNIX_*", ANY },
 	{ NDM_NOISE, ANY, "unix_*|__unix_*|netlink_*|inet_rtm_getroute" },
 	{ NDM_NOISE, ANY, "napi_get_frags_check|napi_free_frags|netif_napi_add*" },
+	/* A bridge gives up building a query while it has no IPv6 address. */
+	{ NDM_NOISE, VAGUE, "br_ip6_multicast_alloc_query|br_multicast_alloc_query" },
+	{ NDM_NOISE, VAGUE, "__br_multicast_send_query" },
 
 	/* What a driver has sent. A shared helper may hide which driver it is. */
 	{ NDM_NOISE, VAGUE, ANY, NDM_PKT_SENT | NDM_PKT_IN_DRIVER },
@@ -148,6 +156,7 @@ static const struct rule {
 	{ NDM_STRAY, VAGUE, UDP_RCV "|" TCP_RCV "|ip6_protocol_deliver_rcu", NDM_PKT_MULTICAST },
 	{ NDM_STRAY, VAGUE, "__udp4_lib_mcast_deliver|__udp6_lib_mcast_deliver" },
 	{ NDM_STRAY, VAGUE, "ip6_mc_input|ip_mr_input|ip6_mr_input|ip_mr_forward|ip6_mr_forward" },
+	{ NDM_STRAY, VAGUE, "ip_mr_output*|ip6_mr_output*" },
 	{ NDM_STRAY, "INVALID_PROTO", "icmp_rcv" },
 	/* It was for this host alone, or for a device or a VNI that is not up. */
 	{ NDM_STRAY, VAGUE, "ip_mc_output|ip6_finish_output2", NDM_PKT_MULTICAST },
@@ -178,7 +187,7 @@ static const struct rule {
 	/* What nobody here wants. */
 	{ NDM_STRAY, "NO_SOCKET|OTHERHOST|UNHANDLED_PROTO|IP_NOPROTO|IPV6DISABLED", ANY },
 	{ NDM_STRAY, "IPV6_NDISC_NS_OTHERHOST|MAC_IEEE_MAC_CONTROL", ANY },
-	{ NDM_STRAY, VAGUE, "llc_rcv|snap_rcv|stp_pdu_rcv|arp_rcv|arp_process" },
+	{ NDM_STRAY, VAGUE, "llc_rcv|llc_station_rcv|snap_rcv|stp_pdu_rcv|arp_rcv|arp_process" },
 	{ NDM_STRAY, VAGUE, "ip_rcv*|ip6_rcv_core|vlan_do_receive", NDM_PKT_OTHERHOST },
 	{ NDM_STRAY, VAGUE, NETIF_RECEIVE, NDM_PKT_OTHERHOST },
 	{ NDM_STRAY, VAGUE, NETIF_RECEIVE, NDM_PKT_NOT_INET },

@@ -41,6 +41,9 @@ static const struct example {
 	{ "policy", UNSAID, "br_handle_frame_finish", NDM_PKT_OTHERHOST },
 	{ "policy", UNSAID, "veth_xdp_rcv_skb" },
 	{ "policy", UNSAID, "veth_xdp_rcv.constprop.0" },
+	{ "noise", UNSAID, "xfrm_output_gso.constprop.0", NDM_PKT_GSO },
+	{ "noise", UNSAID, "xfrm_output", NDM_PKT_GSO },
+	{ "loss", UNSAID, "xfrm_output" },
 
 	/* Drivers. */
 	{ "noise", UNSAID, "newnic_clean_tx", SENT_BY_DRIVER },
