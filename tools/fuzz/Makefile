@@ -4,7 +4,7 @@
 BUILD		?= build
 MODULE		:= ../../module
 REPORTER	:= ../reporter
-FUZZERS		:= headers match iomem saved tables filters ruleset
+FUZZERS		:= headers match iomem saved tables filters ruleset state
 
 FUZZ_CC		?= clang
 SANITIZE	:= -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -21,7 +21,7 @@ $(BUILD)/headers: $(BUILD)/module/drops/headers.o
 $(BUILD)/match: $(BUILD)/module/drops/filter.o $(BUILD)/module/drops/protocols.o
 $(BUILD)/iomem: $(BUILD)/module/memory/iomem.o
 $(BUILD)/saved: $(BUILD)/mutate.o
-$(BUILD)/saved $(BUILD)/tables $(BUILD)/filters $(BUILD)/ruleset: \
+$(BUILD)/saved $(BUILD)/tables $(BUILD)/filters $(BUILD)/ruleset $(BUILD)/state: \
 	$(BUILD)/reporter/libreporter.a
 
 $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
@@ -29,7 +29,7 @@ $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
 		-lsmartcols -lmnl
 
 $(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o $(BUILD)/ruleset.o \
-$(BUILD)/mutate.o: $(BUILD)/%.o: %.c
+$(BUILD)/state.o $(BUILD)/mutate.o: $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -I$(REPORTER) -o $@ $<
 
