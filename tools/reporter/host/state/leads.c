@@ -10,6 +10,8 @@
 #include "model/kernel_names.h"
 #include "model/netns.h"
 
+/* Namespaces whose own flows are asked about. */
+#define MAX_OWN		128
 /* These bound the questions that are asked where nothing was dropped. */
 #define MAX_BYSTANDERS	32
 #define MAX_FOREIGN	64
@@ -21,7 +23,7 @@
  * @own: the leads of each namespace
  * @foreign: the leads that are asked about in other namespaces too
  * @chosen: the namespaces to visit, in order
- * @is_chosen: the same, by inode
+ * @is_chosen: the same rows, by inode. FOREIGN is 1 if @foreign is asked about there.
  * @has_settings: the rows of "settings" from the first round of visits
  * @nr_bystanders: how many of @chosen have no leads of their own
  */
@@ -47,12 +49,16 @@ static const struct lead *lead_add(const struct lead *rest, struct lead lead)
 static void choose(struct search *search, const char *netns)
 {
 	bool bystander = !map_get(&search->own, netns);
+	struct row *row;
 
 	if (!is_known(netns) || map_get(&search->is_chosen, netns) ||
 	    (bystander && search->nr_bystanders == MAX_BYSTANDERS))
 		return;
-	*map_slot(&search->is_chosen, netns) = search;
-	row_set(table_add(search->chosen), "NETNS", netns);
+	row = table_add(search->chosen);
+	*map_slot(&search->is_chosen, netns) = row;
+	row_set(row, "NETNS", netns);
+	row_set_u64(row, "FOREIGN", bystander || search->chosen->nr_rows <= MAX_BYSTANDERS ||
+		    cell_is(netns_find(search->snapshot, netns), "PID", "1"));
 	search->nr_bystanders += bystander;
 }
 
@@ -80,7 +86,8 @@ static void find_leads(struct search *search)
 		};
 		void **slot;
 
-		if (!lead.symptom)
+		if (!lead.symptom ||
+		    (search->own.used == MAX_OWN && !map_get(&search->own, cell(flow, "NETNS"))))
 			continue;
 		slot = map_slot(&search->own, cell(flow, "NETNS"));
 		*slot = (void *)lead_add(*slot, lead);
@@ -141,6 +148,8 @@ static void begin_visit(struct search *search, struct visit *visit)
 	for_each_lead(lead, inquiry->own)
 		inquiry->own_symptoms |= lead->symptom;
 	inquiry->symptoms = inquiry->own_symptoms;
+	if (!cell_u64(map_get(&search->is_chosen, visit->netns), "FOREIGN"))
+		return;
 	for_each_lead(lead, search->foreign) {
 		if (!cell_is(lead->flow, "NETNS", visit->netns))
 			inquiry->leads = lead_add(inquiry->leads, *lead);
@@ -210,7 +219,7 @@ void gather_state(struct visit *visit)
 	struct search search = {
 		.inquiry.visit = visit,
 		.snapshot = snapshot,
-		.chosen = table_new(&scratch, "", "NETNS"),
+		.chosen = table_new(&scratch, "", "NETNS FOREIGN"),
 	};
 
 	table_index(snapshot_table(snapshot, "settings"), "NETNS KEY", &search.has_settings);
