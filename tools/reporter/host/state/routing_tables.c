@@ -16,12 +16,15 @@
 #define MAX_ROUTES	20000
 #define MAX_RULES	4096
 #define MAX_GATEWAYS	64
+/* So many routes are kept whatever they cover, so that a small namespace is complete. */
+#define FEW_ROUTES	64
 
 struct reading {
 	struct inquiry *inquiry;
 	struct table *drafts;
 	struct table *addresses;	/* of the flows, and their gateways */
 	struct map prefixes;	/* of those, for each length that was seen */
+	size_t nr_routes;
 };
 
 static const char *table_name(uint32_t id)
@@ -219,7 +222,8 @@ static void take_route(struct span message, void *context)
 	struct row *row = table_add(reading->drafts);
 
 	reading->drafts->nr_rows = 0;
-	if (parse_route(message, row) && covers_a_flow(reading, cell(row, "PREFIX")))
+	if (parse_route(message, row) &&
+	    (++reading->nr_routes <= FEW_ROUTES || covers_a_flow(reading, cell(row, "PREFIX"))))
 		inquiry_keep(reading->inquiry, row);
 }
 
@@ -252,6 +256,7 @@ void ask_routing_tables(struct inquiry *inquiry)
 	whole = dump(&reading, "ip_rules", RTM_GETRULE, MAX_RULES, take_rule);
 	whole &= dump(&reading, "ip_routes", RTM_GETROUTE, MAX_ROUTES, take_route);
 	if (whole)
-		visit_set(inquiry->visit, "listed_routes", "1");
+		visit_set(inquiry->visit, "listed_routes",
+			  reading.nr_routes <= FEW_ROUTES ? "all" : "covering");
 	map_free(&reading.prefixes);
 }

@@ -113,7 +113,7 @@ static const struct column paths[] = {
 	{}
 };
 
-/* Default routes, and those that cover an address of a dropped flow. */
+/* The level listed_routes says whether these are all, or those that cover a flow. */
 static const struct column ip_routes[] = {
 	{ "NETNS", COLUMN_NUMBER, COLUMN_KEY },
 	ROUTE_COLUMNS(COLUMN_KEY),

@@ -2,6 +2,7 @@
 /*
  * The IPVS service that a flow was sent to. SERVER is the one that its
  * connection is tied to, whose SERVER_STATE is active, draining or removed.
+ * METHOD is Masq, Route or Tunnel, which a service's servers are taken to share.
  */
 #include "model/address.h"
 #include "why/topics/state.h"
@@ -47,6 +48,7 @@ static struct row *service_of(const struct suspect *suspect,
 		if (!is_known(cell(item->row, "SERVER")))
 			continue;
 		count++;
+		row_set(service, "METHOD", cell(item->row, "METHOD"));
 		usable += weighs;
 		if (weighs)
 			list = list_add(list, server_words(item->row));

@@ -60,12 +60,19 @@ static bool is_at(const struct row *connection, enum stage stage,
 	return streq(tuple_key(connection_tuple(connection, stage)), tuple_key(tuple));
 }
 
+/* Direct routing and tunnelling choose a server, but leave the addresses alone. */
+static bool is_only_routed(const struct suspect *suspect, const struct row *entry)
+{
+	return streq(entry->table->name, "ipvs_connections") &&
+	       matches("Route|Tunnel", cell(ipvs_service_of(suspect, entry), "METHOD"));
+}
+
 /* How much an entry tells of the flow; 0 if it is not the flow's. */
 static int worth(const struct suspect *suspect, const struct row *entry)
 {
 	bool here = cell_is(entry, "NETNS", suspect->netns);
 
-	if (!here && !may_reach(suspect, cell(entry, "NETNS")))
+	if ((!here && !may_reach(suspect, cell(entry, "NETNS"))) || is_only_routed(suspect, entry))
 		return 0;
 	/* After a clash, the entry that has the flow's ports is the winner's. */
 	if (here && has_snat(entry) &&

@@ -118,13 +118,20 @@ static const char *source_refusal(const struct suspect *there,
 				  const char *asker)
 {
 	struct routed reply = { cell(address, "ADDR"), asker, "lo", vrf_of(there, by) };
+	struct routed request = { asker, reply.src, cell(by, "DEV"), reply.vrf };
 	uint64_t filter = ipv4_setting(there, by, "RP_FILTER");
 	struct route_choice back = choose_route(there, &reply);
+	struct route_choice in = choose_route(there, &request);
 
 	if (own_address(there, asker, NULL) && !reply.vrf &&
 	    !ipv4_setting(there, by, "ACCEPT_LOCAL"))
 		return "own-source";
-	if (!is_known(asker) || !back.known || route_uses(back.route, by))
+	/* The asker's address is no flow's, so its route may not have been kept. */
+	if (!is_known(asker) || !streq(fact(there, "now.listed_routes"), "all"))
+		return "-";
+	if (in.known && !cell_is(in.route, "TYPE", "local") && !reply.vrf)
+		return "not-local";
+	if (!back.known || route_uses(back.route, by))
 		return "-";
 	if (filter == 1 || (filter && !back.route))
 		return "rp_filter";

@@ -111,7 +111,7 @@ const struct row *obstacle_between(const struct suspect *suspect,
 
 /* ipvs.c */
 #define IPVS_COLUMNS \
-	"NETNS SERVICE SERVERS USABLE LIST SERVER SERVER_ADDR SERVER_STATE STATE"
+	"NETNS SERVICE SERVERS USABLE LIST SERVER SERVER_ADDR SERVER_STATE STATE METHOD"
 /* The service that a connection was sent to, and how its server stands, or NULL. */
 const struct row *ipvs_service_of(const struct suspect *suspect,
 				  const struct row *connection);
