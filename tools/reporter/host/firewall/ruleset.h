@@ -154,6 +154,7 @@ struct ruleset {
 	struct map answers;
 	unsigned int nr_questions;
 	uint64_t work;		/* rules that were run */
+	uint64_t quote_until_ns;	/* when words.c stops running tools */
 	bool lost_track;	/* a packet went where it could not be followed */
 };
 

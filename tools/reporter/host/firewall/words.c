@@ -8,6 +8,7 @@
 #include <netinet/in.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <linux/netfilter.h>
 
@@ -15,10 +16,10 @@
 #include "model/file.h"
 
 #define FEW_CHAINS	3
-#define TOOL_SECONDS	10
+#define TOOL_SECONDS	10	/* for all the tools of one namespace */
 #define TOOL_PATH	"/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-static _Noreturn void become(const char *const *command, int output)
+static _Noreturn void become(const char *const *command, int output, unsigned int seconds)
 {
 	int null = open("/dev/null", O_RDWR);
 
@@ -27,24 +28,25 @@ static _Noreturn void become(const char *const *command, int output)
 	dup2(null, STDERR_FILENO);
 	clearenv();
 	setenv("PATH", TOOL_PATH, 1);
-	alarm(TOOL_SECONDS);
+	alarm(seconds);
 	execvp(command[0], (char *const *)command);
 	_exit(127);
 }
 
 /* What the command printed, for free(), or NULL if it failed. */
-static char *output_of(const char *const *command)
+static char *output_of(const struct ruleset *ruleset, const char *const *command)
 {
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
 	int ends[2], status = -1;
 	char *text;
 	size_t len;
 	pid_t child;
 
-	if (pipe2(ends, O_CLOEXEC))
+	if (now >= ruleset->quote_until_ns || pipe2(ends, O_CLOEXEC))
 		return NULL;
 	child = fork();
 	if (!child)
-		become(command, ends[1]);
+		become(command, ends[1], (ruleset->quote_until_ns - now) / NS_PER_SEC + 1);
 	close(ends[1]);
 	text = file_read_fd(ends[0], &len);
 	close(ends[0]);
@@ -68,7 +70,7 @@ static bool is_plain_name(const char *name)
 static bool quote_by_command(struct ruleset *ruleset, const struct rule_table *table,
 			     const char *const *command)
 {
-	char *text = output_of(command);
+	char *text = output_of(ruleset, command);
 
 	if (!text)
 		return false;
@@ -130,7 +132,7 @@ static bool quote_by_iptables(struct ruleset *ruleset, const struct rule_table *
 	/* iptables-nft asks nft_compat about each of its extensions, which would load it. */
 	if (table->tool == TOOL_IPTABLES_NFT && !kernel_has("nft_compat"))
 		return false;
-	text = output_of(save);
+	text = output_of(ruleset, save);
 	/* A handle stays with its rule, but a number does not. */
 	quoted = text && !table_has_moved(ruleset, table) &&
 		 quote_from_iptables(ruleset, table, text);
@@ -140,6 +142,7 @@ static bool quote_by_iptables(struct ruleset *ruleset, const struct rule_table *
 
 void quote_rules(struct ruleset *ruleset)
 {
+	ruleset->quote_until_ns = clock_ns(CLOCK_MONOTONIC) + TOOL_SECONDS * NS_PER_SEC;
 	for (const struct rule_table *table = ruleset->tables; table; table = table->next) {
 		const struct chain *chains[FEW_CHAINS];
 		size_t count = find_named_chains(ruleset, table, chains);
