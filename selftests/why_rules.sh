@@ -168,6 +168,21 @@ case_invalid_is_a_symptom() {
 	explains firewall-invalid '.count == 20' 'by({number: 2})' 'quotes("SYN.*asymmetric")'
 }
 
+# The router sees a SYN and then ACKs, but not the SYN-ACK between them.
+case_one_direction_only() {
+	local packet far
+
+	router "route add FAR dev out" || return
+	rules ip forward "ct state invalid drop"
+	sysctl_in victim net.netfilter.nf_conntrack_checksum=0
+	printf -v far 0a09%02x09 "$link"
+	packet=$(ipv4 6 "c35001bb 00000001 00000000 50020100 00000000")
+	send_frames "${packet/0a00??02/$far}" ipsum=1 count=1
+	packet=$(ipv4 6 "c35001bb 00000002 00000001 50100100 00000000")
+	send_frames "${packet/0a00??02/$far}" ipsum=1
+	explains firewall-invalid '.count == 20' '.harm == "outage"' 'quotes("never seen an answer")'
+}
+
 # The device has no address to redirect to. The rule for port 23 is a bystander.
 case_nat_is_no_rule() {
 	need_kmod nft_redir || return

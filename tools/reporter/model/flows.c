@@ -53,3 +53,8 @@ const char *protocol_name(uint8_t protocol)
 		return names[protocol];
 	return strf("%u", protocol);
 }
+
+const struct row *flow_verdict(const struct snapshot *snapshot, const struct row *row)
+{
+	return snapshot_find(snapshot, "firewall_verdicts", FLOW_KEY, row_key(row, FLOW_KEY));
+}

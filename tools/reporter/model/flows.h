@@ -22,5 +22,7 @@ uint64_t drops_without_flow(const struct snapshot *snapshot);
 
 /* An IP protocol as the column L4PROTO has it: "tcp", or the number. */
 const char *protocol_name(uint8_t protocol);
+/* The firewall's verdict on a row of "flows", or on the rest of one of "drops"; or NULL. */
+const struct row *flow_verdict(const struct snapshot *snapshot, const struct row *row);
 
 #endif

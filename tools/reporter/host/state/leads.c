@@ -86,6 +86,9 @@ static void find_leads(struct search *search)
 		};
 		void **slot;
 
+		/* Its entry tells why conntrack found it invalid. */
+		if (cell_is(flow_verdict(snapshot, flow), "SYMPTOM", "invalid"))
+			lead.symptom = SYMPTOM_HOOK;
 		if (!lead.symptom ||
 		    (search->own.used == MAX_OWN && !map_get(&search->own, cell(flow, "NETNS"))))
 			continue;

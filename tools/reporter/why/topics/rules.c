@@ -15,8 +15,7 @@ static const struct row *find_verdict(const struct suspect *suspect)
 {
 	if (!suspect_is(suspect, "drops"))
 		return NULL;
-	return snapshot_find(suspect->evidence->snapshot, "firewall_verdicts", FLOW_KEY,
-			     row_key(suspect->flow ?: suspect->row, FLOW_KEY));
+	return flow_verdict(suspect->evidence->snapshot, suspect->flow ?: suspect->row);
 }
 
 static const struct row *rule_numbered(const struct suspect *suspect, const char *number)
