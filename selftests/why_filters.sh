@@ -10,18 +10,6 @@ source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh
 source "$SELFTESTS/lib/why.sh"
 
-# rules FAMILY HOOK RULE...: a chain of the victim's for each hook.
-rules() {
-	local family=$1 chains=
-
-	shift
-	while (($#)); do
-		chains+="chain on_${1%% *} { type filter hook $1 priority 0; $2; }; "
-		shift 2
-	done
-	must inside victim nft "table $family wall { $chains}"
-}
-
 # Open connections cannot be evicted to make room.
 case_conntrack_full() {
 	need_guest && need_command nft && need_kmod nf_conntrack || return

@@ -69,6 +69,18 @@ router() {
 	sysctl_in victim net.ipv4.ip_forward=1 net.ipv6.conf.all.forwarding=1
 }
 
+# rules FAMILY HOOK RULES...: a chain of the victim's for each hook.
+rules() {
+	local family=$1 chains=
+
+	shift
+	while (($#)); do
+		chains+="chain on_${1%% *} { type filter hook $1 priority 0; $2; }; "
+		shift 2
+	done
+	must inside victim nft "table $family wall { $chains}"
+}
+
 # send ADDR PORT [OPTION...]: 20 datagrams from src.
 send() {
 	must traffic udp "$1" "$2" ns=src count=20 "${@:3}"
