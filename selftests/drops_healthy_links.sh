@@ -171,11 +171,11 @@ case_tunnels_with_a_smaller_mtu() {
 	two_sites
 	for kind in gre ipip "vxlan id 1 dstport 4789"; do
 		ip_in right <<-END
-			link add site up type $kind local 10.0.2.2 remote 10.0.2.1
+			link add site up mtu 1400 type $kind local 10.0.2.2 remote 10.0.2.1
 			addr add 10.8.0.2/24 dev site
 		END
 		ip_in left <<-END
-			link add site up type $kind local 10.0.2.1 remote 10.0.2.2
+			link add site up mtu 1400 type $kind local 10.0.2.1 remote 10.0.2.2
 			addr add 10.8.0.1/24 dev site
 			route add default via 10.8.0.2
 		END
@@ -188,16 +188,17 @@ case_tunnels_with_a_smaller_mtu() {
 }
 
 case_ipsec() {
-	local ends="src 10.0.2.1 dst 10.0.2.2 proto esp mode tunnel"
+	local ends="src 10.0.2.1 dst 10.0.2.2 proto esp"
 	local sites="src 10.0.1.0/24 dst 10.0.3.0/24"
-	local state="xfrm state add $ends spi 1 aead rfc4106(gcm(aes)) twenty-bytes-of-key. 128"
+	local cipher="aead rfc4106(gcm(aes)) twenty-bytes-of-key. 128"
+	local state="xfrm state add $ends spi 1 mode tunnel $cipher"
 
 	need_kmod esp4 && need_kmod xfrm_user || return
 	two_sites
-	ip_in right <<<"$state"$'\n'"xfrm policy add $sites dir fwd tmpl $ends"
+	ip_in right <<<"$state"$'\n'"xfrm policy add $sites dir fwd tmpl $ends mode tunnel"
 	ip_in left <<-END
 		$state
-		xfrm policy add $sites dir out tmpl $ends
+		xfrm policy add $sites dir out tmpl $ends mode tunnel
 		route add default via 10.0.2.2
 	END
 	want_download_healthy esp
