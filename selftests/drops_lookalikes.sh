@@ -13,16 +13,18 @@ pair() {
 	wire a b 1
 }
 
-# overflow BACKLOG: two handshakes race for the last place in an accept queue.
+# overflow BACKLOG: two handshakes are held up, and then race for the last place
+# in an accept queue.
 overflow() {
 	local keep=${#deferred[@]} port=$((7000 + $1))
 
 	daemon listener "$port" ns=b backlog="$1"
 	((!$1)) || daemon tcp 10.0.1.2 "$port" ns=a stay=1 size=0 count="$1"
-	qdisc b b1 netem delay 400ms
+	firewall b ip "chain c { type filter hook input priority 0; tcp flags & syn == 0 drop; }" ||
+		return
+	daemon tcp 10.0.1.2 "$port" ns=a stay=1 count=2
 	mark drops
-	background "$TRAFFIC" tcp 10.0.1.2 "$port" ns=a size=0
-	background "$TRAFFIC" tcp 10.0.1.2 "$port" ns=a size=0
+	must inside b nft flush chain ip test c
 	await reached 1 drops COUNT "$(in_ns b)" CLASS=loss
 	want_min "is a loss, with a backlog of $1" \
 		"$(sum drops COUNT "$(in_ns b)" CLASS=loss)" 1 || show drops
