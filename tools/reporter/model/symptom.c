@@ -13,9 +13,10 @@ static const struct {
 	{ SYMPTOM_NO_ROUTE, "no-route", "IP_*NOROUTES|IP_INADDRERRORS",
 	  "ip_error*|ip6_pkt_*|dst_discard*|ip_forward*|ip6_forward*" },
 	{ SYMPTOM_NO_NEIGHBOUR, "no-neighbour", "NEIGH_*",
-	  "neigh_invalidate*|__neigh_event_send*|neigh_resolve_output*|*_error_report*" },
+	  "neigh_destroy*|neigh_invalidate*|__neigh_event_send*|"
+	  "neigh_resolve_output*|*_error_report*" },
 	{ SYMPTOM_WRONG_MAC, "wrong-mac", "OTHERHOST|VXLAN_*|NO_TX_TARGET",
-	  "ip*_rcv_core*|br_forward*|__br_forward*|br_flood*|vxlan_*" },
+	  "ip*_rcv_core*|*br_forward*|br_flood*|br_handle_frame_finish*|vxlan_*" },
 	{ SYMPTOM_HOOK, "hook", "", "nf_hook_slow*|ip_vs_*" },
 };
 
@@ -23,7 +24,7 @@ static const struct {
 enum symptom symptom_of(const struct row *drop)
 {
 	const char *reason = cell(drop, "REASON");
-	bool vague = matches("-|NOT_SPECIFIED|NETFILTER_DROP|IP_INHDR", reason);
+	bool vague = matches("-|NOT_SPECIFIED|NETFILTER_DROP|IP_INHDR|QUEUE_PURGE", reason);
 
 	/* A kernel that has reasons always gives one for a missing socket. */
 	if (cell_is(drop, "CLASS", "noise") ||
