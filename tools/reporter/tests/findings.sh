@@ -176,3 +176,9 @@ for seed in 1 2 3 4 5; do
 			why --all -i node)" \
 		"[$(awk '/ ipv4 f\+/ { sum += $2 } END { print sum }' node),true]"
 done
+
+# A general cause must not come before the particular ones that share its function.
+node '1 20 5 loss NOT_SPECIFIED 1 12 vweb ipv4 br_handle_frame+0x1' \
+	'2 10 5 policy NOT_SPECIFIED 1 13 vdb ipv4 br_flood+0x1'
+want "a bridge's refusal on arrival is not for want of a port" "$(causes)" \
+	'[["bridge-source"],["bridge-no-port"]]'
