@@ -93,7 +93,7 @@ static const struct rule {
 	{ NDM_LOSS, "NO_SOCKET", "cookie_v*" },
 	/* A redirect or XDP_TX that failed. XDP_DROP has no reason. */
 	{ NDM_LOSS, "XDP", GENERIC_XDP "|" NETIF_RECEIVE },
-	{ NDM_LOSS, VAGUE, GENERIC_XDP, NDM_PKT_FRAME },
+	{ NDM_LOSS, VAGUE, GENERIC_XDP "|" NETIF_RECEIVE, NDM_PKT_FRAME },
 	{ NDM_LOSS, VAGUE, "br_handle_frame", NDM_PKT_BAD_SOURCE },
 
 	/* Duplicates, keepalives and other segments that TCP has dealt with. */

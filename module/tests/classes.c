@@ -112,6 +112,8 @@ static const struct example {
 	{ "policy", UNSAID, "do_xdp_generic" },
 	{ "loss", "XDP", "do_xdp_generic" },
 	{ "loss", "-", "do_xdp_generic", NDM_PKT_FRAME },
+	{ "loss", "-", "__netif_receive_skb_core", NDM_PKT_FRAME },
+	{ "policy", "-", "__netif_receive_skb_core" },
 
 	/* Netlink and corked IP data both have no protocol. */
 	{ "noise", UNSAID, "rtnl_getlink", NDM_PKT_NO_PACKET },
