@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The debugfs files. Each is written whole when it is opened, so a slow reader
- * holds no lock and sees no torn row. Under lockdown, the kernel opens only
- * files that support nothing but reading.
+ * holds no lock and sees no torn row.
+ *
+ * Under lockdown, the kernel opens only files that support nothing but reading,
+ * and RHEL 9 only those whose mode is exactly 0444. So they have that mode, and
+ * it is open() that keeps other users out.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/capability.h>
+#include <linux/cred.h>
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -49,6 +54,20 @@ static int report_release(struct inode *inode, struct file *file)
 	return 0;
 }
 
+/*
+ * Admit those whom mode 0400 would: the owner, and a task that may read any file.
+ * The ids are the kernel's own and capable() asks about the initial user
+ * namespace, so being root of another one is not enough.
+ */
+static bool may_read(const struct inode *inode)
+{
+	/* The administrator has chosen a mode, which the VFS has enforced. */
+	if (!(inode->i_mode & 0004))
+		return true;
+	return uid_eq(current_fsuid(), inode->i_uid) ||
+	       capable(CAP_DAC_READ_SEARCH) || capable(CAP_DAC_OVERRIDE);
+}
+
 static int report_open(struct inode *inode, struct file *file)
 {
 	const struct ndm_file *report = inode->i_private;
@@ -58,7 +77,7 @@ static int report_open(struct inode *inode, struct file *file)
 	/*
 	 * The mode of the file does not stop root from opening it for writing.
 	 */
-	if (file->f_mode & FMODE_WRITE)
+	if (file->f_mode & FMODE_WRITE || !may_read(inode))
 		return -EACCES;
 	if (!READ_ONCE(load_is_certain))
 		return -ENOENT;
@@ -101,7 +120,7 @@ static int create_files(const struct ndm_file *file)
 	struct dentry *made;
 
 	for (; file->name; file++) {
-		made = debugfs_create_file(file->name, 0400, directory,
+		made = debugfs_create_file(file->name, 0444, directory,
 					   (void *)file, &report_operations);
 		if (IS_ERR(made))
 			return PTR_ERR(made);

@@ -38,8 +38,8 @@ case_names() {
 }
 
 case_modes() {
-	want_eq "only root reads, and nobody writes" \
-		"$(stat -c %a "$DEBUGFS"/* | sort -u)" 400
+	want_eq "the only one that RHEL 9 opens under lockdown" \
+		"$(stat -c %a "$DEBUGFS"/* | sort -u)" 444
 }
 
 case_each_loss_has_a_total() {
