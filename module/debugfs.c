@@ -82,17 +82,12 @@ static int report_open(struct inode *inode, struct file *file)
 	if (!READ_ONCE(load_is_certain))
 		return -ENOENT;
 
-	text = kzalloc(sizeof(*text), GFP_KERNEL);
+	text = kzalloc(sizeof(*text), GFP_KERNEL_ACCOUNT);
 	if (!text)
 		return -ENOMEM;
 	file->private_data = text;
 
-	err = ndm_collector_lock_killable();
-	if (!err) {
-		report->show(text);
-		ndm_collector_unlock();
-		err = ndm_text_finish(text);
-	}
+	err = ndm_collector_read(report->show, text);
 	if (err)
 		report_release(inode, file);
 	return err;

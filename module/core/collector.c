@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/random.h>
+#include <linux/rwsem.h>
 #include <linux/ktime.h>
 #include <linux/workqueue.h>
 
@@ -17,6 +18,8 @@
 /* The collector rests this long after a kick, so no sender can keep it busy. */
 #define REST_US		2000
 
+/* A reader holds this for writing, from before it takes collector_lock. */
+static DECLARE_RWSEM(reader_lock);
 static DEFINE_MUTEX(collector_lock);
 static LIST_HEAD(components);
 static u64 epoch;
@@ -47,17 +50,33 @@ void ndm_collector_lock(void)
 	collect();
 }
 
-int ndm_collector_lock_killable(void)
-{
-	if (mutex_lock_killable(&collector_lock))
-		return -EINTR;
-	collect();
-	return 0;
-}
-
 void ndm_collector_unlock(void)
 {
 	mutex_unlock(&collector_lock);
+}
+
+/**
+ * ndm_collector_read() - write a file for the current task
+ * @show: writes it, under the collector's lock and just after a collection
+ * @text: gets the finished file. The caller frees it, even after a failure.
+ *
+ * Readers take turns until their text is finished. So however many there are,
+ * only one draft exists that no cgroup is charged for.
+ *
+ * Return: 0 or an error.
+ */
+int ndm_collector_read(void (*show)(struct ndm_text *text), struct ndm_text *text)
+{
+	int err;
+
+	if (down_write_killable(&reader_lock))
+		return -EINTR;
+	ndm_collector_lock();
+	show(text);
+	ndm_collector_unlock();
+	err = ndm_text_finish(text);
+	up_write(&reader_lock);
+	return err;
 }
 
 static void run_collector(struct work_struct *work)

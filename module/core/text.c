@@ -8,18 +8,31 @@
 
 #include "core/text.h"
 
-static char *alloc_text(struct ndm_text *text, size_t size)
+static char *alloc_text(struct ndm_text *text, size_t size, gfp_t gfp)
 {
-	char *data = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN);
+	char *data = kvmalloc(size, gfp | __GFP_NOWARN);
 
 	if (!data)
 		text->error = -ENOMEM;
 	return data;
 }
 
+/* Copy in pieces, or a long text would keep this CPU from its packets. */
+static char *copy_text(const struct ndm_text *text, char *to)
+{
+	size_t at;
+
+	for (at = 0; at < text->len; at += PAGE_SIZE) {
+		memcpy(to + at, text->data + at,
+		       min_t(size_t, text->len - at, PAGE_SIZE));
+		cond_resched();
+	}
+	return to + text->len;
+}
+
 static bool reserve(struct ndm_text *text, size_t more)
 {
-	size_t size, at;
+	size_t size;
 	char *data;
 
 	if (text->error)
@@ -28,17 +41,10 @@ static bool reserve(struct ndm_text *text, size_t more)
 		return true;
 
 	size = max_t(size_t, 2 * (text->len + more), PAGE_SIZE);
-	data = alloc_text(text, size);
+	data = alloc_text(text, size, GFP_KERNEL);
 	if (!data)
 		return false;
-	/*
-	 * Copy in pieces, or a long text would keep this CPU from its packets.
-	 */
-	for (at = 0; at < text->len; at += PAGE_SIZE) {
-		memcpy(data + at, text->data + at,
-		       min_t(size_t, text->len - at, PAGE_SIZE));
-		cond_resched();
-	}
+	copy_text(text, data);
 	kvfree(text->data);
 	text->data = data;
 	text->size = size;
@@ -227,34 +233,52 @@ static char *align_row(const struct ndm_text *text, char *to, const char **from)
 	return to;
 }
 
+static char *align_rows(const struct ndm_text *text, char *to)
+{
+	const char *from = text->data;
+	size_t row;
+
+	for (row = 0; row < text->rows; row++) {
+		to = align_row(text, to, &from);
+		cond_resched();
+	}
+	return to;
+}
+
+static size_t finished_size(const struct ndm_text *text)
+{
+	size_t row_len = 0;
+	unsigned int i;
+
+	for (i = 0; i < text->columns; i++)
+		row_len += text->width[i] + 1;
+	return text->columns ? array_size(text->rows, row_len) : text->len;
+}
+
 /**
- * ndm_text_finish() - align the columns
+ * ndm_text_finish() - align the columns, in memory that the reader pays for
  * @text: the file; then its data and len are what a reader gets
  *
+ * The draft is not charged to the reader's memory cgroup, since a cgroup at its
+ * limit would then stall the collector. This replaces it with a copy that is.
+ *
+ * Context: without the collector's lock.
  * Return: 0, or the first error that any writer met.
  */
 int ndm_text_finish(struct ndm_text *text)
 {
-	const char *from = text->data;
-	size_t row_len = 0, i;
-	char *aligned, *to;
+	char *data, *end;
 
-	if (text->error || !text->columns)
+	if (text->error)
+		return text->error;
+	data = alloc_text(text, finished_size(text), GFP_KERNEL_ACCOUNT);
+	if (!data)
 		return text->error;
 
-	for (i = 0; i < text->columns; i++)
-		row_len += text->width[i] + 1;
-	aligned = alloc_text(text, array_size(text->rows, row_len));
-	if (!aligned)
-		return text->error;
-
-	for (to = aligned, i = 0; i < text->rows; i++) {
-		to = align_row(text, to, &from);
-		cond_resched();
-	}
+	end = text->columns ? align_rows(text, data) : copy_text(text, data);
 	kvfree(text->data);
-	text->data = aligned;
-	text->len = to - aligned;
+	text->data = data;
+	text->len = end - data;
 	text->size = text->len;
 	text->columns = 0;
 	return 0;
