@@ -20,4 +20,17 @@ static inline unsigned long ndm_module_size(void)
 #endif
 }
 
+/* Where a module's init code lies, until it is freed after MODULE_STATE_LIVE. */
+static inline void ndm_module_init_text(const struct module *module,
+					unsigned long *start, unsigned long *size)
+{
+#ifdef NDM_HAVE_MODULE_MEMORY
+	*start = (unsigned long)module->mem[MOD_INIT_TEXT].base;
+	*size = module->mem[MOD_INIT_TEXT].size;
+#else
+	*start = (unsigned long)module->init_layout.base;
+	*size = module->init_layout.text_size;
+#endif
+}
+
 #endif

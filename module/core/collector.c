@@ -18,7 +18,10 @@
 /* The collector rests this long after a kick, so no sender can keep it busy. */
 #define REST_US		2000
 
-/* A reader holds this for writing, from before it takes collector_lock. */
+/*
+ * A reader holds this for writing, from before it takes collector_lock. Whoever
+ * holds it for reading thus knows that no reader has that lock.
+ */
 static DECLARE_RWSEM(reader_lock);
 static DEFINE_MUTEX(collector_lock);
 static LIST_HEAD(components);
@@ -46,8 +49,12 @@ static void collect(void)
 /* Take the lock, with the merged tables brought up to date. */
 void ndm_collector_lock(void)
 {
+	u64 start_ns;
+
 	mutex_lock(&collector_lock);
+	start_ns = ktime_get_ns();
 	collect();
+	ndm_symbols_catch_up(start_ns);
 }
 
 void ndm_collector_unlock(void)
@@ -121,6 +128,38 @@ static void kick(void)
 	irq_work_queue(&kick_work);
 }
 
+static void collect_after_load(struct work_struct *work)
+{
+	ndm_collector_lock();
+	ndm_collector_unlock();
+}
+
+static DECLARE_WORK(load_work, collect_after_load);
+
+static void collect_for_module(const struct module *module, bool going)
+{
+	ndm_collector_lock();
+	ndm_symbols_module_changed(module, going);
+	ndm_collector_unlock();
+}
+
+/*
+ * A reader may be slow, or starved of CPU time, and a load must not wait for it.
+ * All that this can cost is the names of functions in the module's init code.
+ */
+static void module_loaded(const struct module *module)
+{
+	if (down_read_trylock(&reader_lock)) {
+		collect_for_module(module, false);
+		up_read(&reader_lock);
+	} else if (ndm_symbols_miss_load(module)) {
+		/* Without memory for a note, waiting is better than a wrong name. */
+		collect_for_module(module, false);
+	} else {
+		queue_work(queue, &load_work);
+	}
+}
+
 /*
  * The per-CPU tables hold bare addresses, which must be named while that is
  * still possible. A module's init code is freed just after MODULE_STATE_LIVE,
@@ -129,13 +168,11 @@ static void kick(void)
 static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *module)
 {
-	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
-		return NOTIFY_DONE;
-
-	ndm_collector_lock();
-	ndm_symbols_module_changed(module, state == MODULE_STATE_GOING);
-	ndm_collector_unlock();
-	return NOTIFY_OK;
+	if (state == MODULE_STATE_LIVE)
+		module_loaded(module);
+	else if (state == MODULE_STATE_GOING)
+		collect_for_module(module, true);
+	return NOTIFY_DONE;
 }
 
 static struct notifier_block module_notifier = {
@@ -245,6 +282,7 @@ void ndm_collector_stop(void)
 	unregister_module_notifier(&module_notifier);
 	irq_work_sync(&kick_work);
 	cancel_work_sync(&room_work);
+	cancel_work_sync(&load_work);
 	cancel_delayed_work_sync(&collect_work);
 	destroy_workqueue(queue);
 }

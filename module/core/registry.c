@@ -34,11 +34,11 @@ static struct ndm_counter lost_devices __read_mostly = {
 
 /*
  * This lock guards the variables below and every change to an interface. It
- * nests inside RTNL and the collector's lock, and a reader holds it only to
- * copy one interface. Only the collector frees interfaces, so holding the
- * collector's lock also keeps them alive.
+ * nests inside RTNL and the collector's lock. It is a spinlock so that a reader
+ * cannot be preempted with it, which would hold up whoever has RTNL. Only the
+ * collector frees interfaces, so its lock also keeps them alive.
  */
-static DEFINE_MUTEX(registry_lock);
+static DEFINE_SPINLOCK(registry_lock);
 static DEFINE_HASHTABLE(by_ifindex, 12);
 static DEFINE_XARRAY_ALLOC(by_id);
 static u32 next_id;
@@ -102,18 +102,30 @@ static void retire(struct ndm_iface *iface)
 	live_devices -= !!iface->ifindex;
 }
 
-/* Any interface that was at @address before is retired, even if this fails. */
-static struct ndm_iface *new_iface(const void *address, const struct net *net)
+/* Something new is at @address, so end any interface that was there before. */
+static void vacate(const void *address)
 {
-	struct ndm_iface *iface = find_locked(address);
+	struct ndm_iface *iface;
 
+	spin_lock(&registry_lock);
+	iface = find_locked(address);
 	if (iface) {
 		retire(iface);
 		hide(iface);
 	}
+	spin_unlock(&registry_lock);
+}
 
+/* Return an interface that has an id, but that probes cannot find yet. */
+static struct ndm_iface *new_iface(const void *address, const struct net *net)
+{
+	struct ndm_iface *iface = NULL;
+
+	vacate(address);
 	ndm_count(&devices_seen, 1);
-	iface = live_ifaces < NDM_MAX_IFACES ? ndm_alloc(sizeof(*iface)) : NULL;
+	/* Only the notifier changes this number, and RTNL serializes it. */
+	if (live_ifaces < NDM_MAX_IFACES)
+		iface = ndm_alloc(sizeof(*iface));
 	if (!iface ||
 	    xa_alloc_cyclic(&by_id, &iface->id, iface,
 			    XA_LIMIT(NDM_IFACE_MANY + 1, U32_MAX), &next_id,
@@ -125,14 +137,24 @@ static struct ndm_iface *new_iface(const void *address, const struct net *net)
 	iface->address = address;
 	iface->netns = net->ns.inum;
 	INIT_LIST_HEAD(&iface->retired_link);
-	live_ifaces++;
 	return iface;
 }
 
-static void publish(struct ndm_iface *iface)
+static void publish(struct ndm_iface *iface, const struct net *net)
 {
+	spin_lock(&registry_lock);
+	live_ifaces++;
+	if (iface->ifindex) {
+		live_devices++;
+		iface->namespace = ndm_iface_id(find_locked(net));
+		hash_add_rcu(by_ifindex, &iface->by_ifindex,
+			     ifindex_key(iface->namespace, iface->ifindex));
+	} else {
+		iface->namespace = iface->id;
+	}
 	hash_add_rcu(ndm_ifaces, &iface->by_address,
 		     (unsigned long)iface->address);
+	spin_unlock(&registry_lock);
 }
 
 /* A namespace's loopback device is the first to come and the last to go. */
@@ -145,10 +167,8 @@ static void add_namespace(const struct net *net)
 {
 	struct ndm_iface *iface = new_iface(net, net);
 
-	if (!iface)
-		return;
-	iface->namespace = iface->id;
-	publish(iface);
+	if (iface)
+		publish(iface, net);
 }
 
 static bool hands_over(const struct net_device *dev)
@@ -178,45 +198,39 @@ static void add_device(const struct net_device *dev)
 
 	if (!iface)
 		return;
-	iface->namespace = ndm_iface_id(find_locked(dev_net(dev)));
 	iface->ifindex = dev->ifindex;
 	iface->hands_over = hands_over(dev);
 	if (is_nic(dev))
 		iface->transmit = (unsigned long)dev->netdev_ops->ndo_start_xmit;
 	strscpy(iface->name, dev->name, sizeof(iface->name));
-	live_devices++;
-	publish(iface);
-	hash_add_rcu(by_ifindex, &iface->by_ifindex,
-		     ifindex_key(iface->namespace, iface->ifindex));
+	publish(iface, dev_net(dev));
 }
 
 void ndm_registry_add(const struct net_device *dev)
 {
-	mutex_lock(&registry_lock);
 	if (stands_for_namespace(dev))
 		add_namespace(dev_net(dev));
 	add_device(dev);
-	mutex_unlock(&registry_lock);
 }
 
 void ndm_registry_rename(const struct net_device *dev)
 {
 	struct ndm_iface *iface;
 
-	mutex_lock(&registry_lock);
+	spin_lock(&registry_lock);
 	iface = find_locked(dev);
 	if (iface && !iface->retired_ns)
 		strscpy(iface->name, dev->name, sizeof(iface->name));
-	mutex_unlock(&registry_lock);
+	spin_unlock(&registry_lock);
 }
 
 void ndm_registry_retire(const struct net_device *dev)
 {
-	mutex_lock(&registry_lock);
+	spin_lock(&registry_lock);
 	retire(find_locked(dev));
 	if (stands_for_namespace(dev))
 		retire(find_locked(dev_net(dev)));
-	mutex_unlock(&registry_lock);
+	spin_unlock(&registry_lock);
 }
 
 /* A new row will hold @id. Return false if that no longer names anything. */
@@ -239,11 +253,11 @@ bool ndm_iface_copy(u32 id, struct ndm_iface *copy)
 {
 	struct ndm_iface *iface;
 
-	mutex_lock(&registry_lock);
+	spin_lock(&registry_lock);
 	iface = xa_load(&by_id, id);
 	if (iface)
 		*copy = *iface;
-	mutex_unlock(&registry_lock);
+	spin_unlock(&registry_lock);
 	return iface;
 }
 
@@ -340,20 +354,20 @@ static void registry_collect(void)
 	struct ndm_iface *iface, *next;
 	u64 now = ktime_get_ns();
 
-	mutex_lock(&registry_lock);
+	spin_lock(&registry_lock);
 	settle_drained();
 	list_for_each_entry_safe(iface, next, &lingering, retired_link)
 		if (iface->retired_ns + LINGER_NS < now)
 			hide(iface);
 	list_splice_tail_init(&hidden, &draining);
-	mutex_unlock(&registry_lock);
+	spin_unlock(&registry_lock);
 }
 
 static void registry_status(struct ndm_text *text)
 {
-	mutex_lock(&registry_lock);
+	spin_lock(&registry_lock);
 	ndm_text_add(text, "devices: %u\n", live_devices);
-	mutex_unlock(&registry_lock);
+	spin_unlock(&registry_lock);
 }
 
 static void registry_exit(void)

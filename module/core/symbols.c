@@ -2,7 +2,9 @@
 #include <linux/kallsyms.h>
 #include <linux/module.h>
 #include <linux/ktime.h>
+#include <linux/spinlock.h>
 
+#include "compat/module.h"
 #include "core/alloc.h"
 #include "core/counter.h"
 #include "core/symbols.h"
@@ -32,6 +34,22 @@ struct cached_address {
 	struct ndm_location location;
 };
 
+/**
+ * struct missed_load - a module that finished loading without a collection
+ * @link: in missed_loads
+ * @time_ns: when it did
+ * @init_start: where its init code was, which another module may have by now
+ * @init_size: the size of that code
+ * @name: its name
+ */
+struct missed_load {
+	struct list_head link;
+	u64 time_ns;
+	unsigned long init_start;
+	unsigned long init_size;
+	char name[MODULE_NAME_LEN];
+};
+
 static struct ndm_counter symbol_lookups __read_mostly;
 static struct ndm_counter lost_symbols __read_mostly =
 	NDM_LOST("symbols", &symbol_lookups);
@@ -41,6 +59,10 @@ static struct ndm_table addresses = NDM_TABLE(struct cached_address);
 static char *strings;
 static size_t strings_used;
 static u64 last_unload_ns;
+
+/* The lock guards the list, which has the oldest load first. */
+static DEFINE_SPINLOCK(missed_loads_lock);
+static LIST_HEAD(missed_loads);
 
 static struct symbol *symbol_row(u16 symbol)
 {
@@ -92,6 +114,18 @@ u16 ndm_symbol_intern(const char *name, const char *module)
 	return intern(name, module, ALL_QUARTERS);
 }
 
+static bool was_init_code(unsigned long address)
+{
+	const struct missed_load *load;
+	bool found = false;
+
+	spin_lock(&missed_loads_lock);
+	list_for_each_entry(load, &missed_loads, link)
+		found |= address - load->init_start < load->init_size;
+	spin_unlock(&missed_loads_lock);
+	return found;
+}
+
 /* sprint_symbol() gives "name+0x1/0x2 [module]", or else the bare address. */
 static struct ndm_location look_up(unsigned long address, unsigned int quarters)
 {
@@ -100,6 +134,10 @@ static struct ndm_location look_up(unsigned long address, unsigned int quarters)
 	char *rest = text, *name, *offset;
 
 	sprint_symbol(text, address);
+	/* This test comes second, since a load may end during the look-up. */
+	if (was_init_code(address))
+		return location;
+
 	name = strsep(&rest, "+");
 	offset = strsep(&rest, "/");
 	if (!rest || kstrtou32(offset, 16, &location.offset))
@@ -168,7 +206,7 @@ u64 ndm_symbol_retired_ns(u16 symbol)
 	return symbol_row(symbol)->retired_ns;
 }
 
-void ndm_symbols_module_changed(const struct module *module, bool going)
+static void set_module_state(const char *name, bool going)
 {
 	struct symbol *row;
 
@@ -182,8 +220,65 @@ void ndm_symbols_module_changed(const struct module *module, bool going)
 	 * would fall.
 	 */
 	ndm_table_for_each(row, &symbols)
-		if (!strcmp(strings + row->module, module->name))
+		if (!strcmp(strings + row->module, name))
 			row->retired_ns = going ? last_unload_ns : 0;
+}
+
+/* A module has been loaded or is going, and all its addresses were collected. */
+void ndm_symbols_module_changed(const struct module *module, bool going)
+{
+	set_module_state(module->name, going);
+}
+
+/**
+ * ndm_symbols_miss_load() - note a load for which nothing could be collected
+ * @module: the module, in MODULE_STATE_LIVE
+ *
+ * The addresses of its init code are unknown until ndm_symbols_catch_up(), so
+ * that they do not get the names of whichever module is put there next.
+ *
+ * Context: may sleep, but does not need the collector's lock.
+ * Return: 0 or -ENOMEM.
+ */
+int ndm_symbols_miss_load(const struct module *module)
+{
+	struct missed_load *load = ndm_alloc(sizeof(*load));
+
+	if (!load)
+		return -ENOMEM;
+	ndm_module_init_text(module, &load->init_start, &load->init_size);
+	strscpy(load->name, module->name, sizeof(load->name));
+
+	spin_lock(&missed_loads_lock);
+	load->time_ns = ktime_get_ns();
+	list_add_tail(&load->link, &missed_loads);
+	spin_unlock(&missed_loads_lock);
+	return 0;
+}
+
+static struct missed_load *take_missed_load(u64 by_ns)
+{
+	struct missed_load *load;
+
+	spin_lock(&missed_loads_lock);
+	load = list_first_entry_or_null(&missed_loads, struct missed_load, link);
+	if (load && load->time_ns <= by_ns)
+		list_del(&load->link);
+	else
+		load = NULL;
+	spin_unlock(&missed_loads_lock);
+	return load;
+}
+
+/* Every address that a probe saw up to @collected_ns has now been named. */
+void ndm_symbols_catch_up(u64 collected_ns)
+{
+	struct missed_load *load;
+
+	while ((load = take_missed_load(collected_ns))) {
+		set_module_state(load->name, false);
+		ndm_free(load, sizeof(*load));
+	}
 }
 
 void ndm_cell_location(struct ndm_text *text, struct ndm_location location)
@@ -248,6 +343,7 @@ free_strings:
 
 static void symbols_exit(void)
 {
+	ndm_symbols_catch_up(U64_MAX);
 	ndm_table_destroy(&addresses);
 	ndm_table_destroy(&symbols);
 	ndm_free(strings, STRING_BYTES);

@@ -32,9 +32,11 @@ const char *ndm_symbol_name(u16 symbol);
 const char *ndm_symbol_module(u16 symbol);
 u64 ndm_symbol_retired_ns(u16 symbol);
 void ndm_symbols_module_changed(const struct module *module, bool going);
+void ndm_symbols_catch_up(u64 collected_ns);
 void ndm_cell_location(struct ndm_text *text, struct ndm_location location);
 
-/* This one needs no lock. */
+/* These two need no lock. */
+int ndm_symbols_miss_load(const struct module *module);
 bool ndm_function_is(const char *function, const char *patterns);
 
 #endif

@@ -44,6 +44,35 @@ static void an_old_address_in_a_module_is_not_trusted(struct kunit *test)
 	EXPECT_NUMBER(test, ndm_symbol_retired_ns(symbol), 0);
 }
 
+static void init_code_is_unknown_until_collected(struct kunit *test)
+{
+	struct module *module = ndm_test_alloc(test, sizeof(*module));
+	unsigned long reused = (unsigned long)netif_receive_skb;
+	struct missed_load *load;
+	u64 before_ns;
+	u16 symbol;
+
+	ndm_test_use(test, &ndm_symbols_component);
+	strscpy(module->name, "reloaded", sizeof(module->name));
+	symbol = ndm_symbol_intern("its_function", module->name);
+	ndm_symbols_module_changed(module, true);
+
+	before_ns = ktime_get_ns() - 1;
+	ASSERT_NUMBER(test, ndm_symbols_miss_load(module), 0);
+	load = list_first_entry(&missed_loads, struct missed_load, link);
+	load->init_start = reused;
+	load->init_size = 1;
+
+	ndm_symbols_catch_up(before_ns);
+	EXPECT_NUMBER(test, ndm_locate(reused).symbol, NDM_SYMBOL_NONE);
+	KUNIT_EXPECT_TRUE(test, ndm_locate((unsigned long)netif_rx).symbol);
+
+	ndm_symbols_catch_up(ktime_get_ns());
+	KUNIT_EXPECT_STREQ(test, ndm_symbol_name(ndm_locate(reused).symbol),
+			   "netif_receive_skb");
+	EXPECT_NUMBER(test, ndm_symbol_retired_ns(symbol), 0);
+}
+
 static void too_many_names_are_counted(struct kunit *test)
 {
 	char name[16];
@@ -79,6 +108,7 @@ static void stacks_leave_room_for_locations(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(addresses_get_names),
 	KUNIT_CASE(an_old_address_in_a_module_is_not_trusted),
+	KUNIT_CASE(init_code_is_unknown_until_collected),
 	KUNIT_CASE(too_many_names_are_counted),
 	KUNIT_CASE(stacks_leave_room_for_locations),
 	{}
