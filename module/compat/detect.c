@@ -80,6 +80,12 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word)
 }
 #endif
 
+#ifdef TEST_HK_TYPE
+#include <linux/sched/isolation.h>
+
+enum hk_type type = HK_TYPE_DOMAIN;
+#endif
+
 #ifdef TEST_MODULE_MEMORY
 #include <linux/module.h>
 

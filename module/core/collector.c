@@ -8,9 +8,11 @@
 #include <linux/workqueue.h>
 
 #include "compat/irq_work.h"
+#include "compat/isolation.h"
 #include "core/collector.h"
 #include "core/counter.h"
 #include "core/cpu_table.h"
+#include "core/registry.h"
 #include "core/symbols.h"
 #include "core/text.h"
 
@@ -34,16 +36,21 @@ static struct delayed_work collect_work;
 static struct irq_work kick_work;
 static bool kicked;
 
-static void collect(void)
+/* @is_spared picks the CPUs that must not be interrupted, or is NULL. */
+static void collect(bool (*is_spared)(int cpu))
 {
 	struct ndm_component *component;
+	bool complete = true;
 
 	list_for_each_entry(component, &components, link) {
 		if (component->collect)
 			component->collect();
 		if (component->cpu_table)
-			ndm_cpu_table_drain(component->cpu_table);
+			complete &= ndm_cpu_table_drain_except(component->cpu_table,
+							       is_spared);
 	}
+	if (!complete)
+		ndm_registry_keep_undrained();
 }
 
 /* Take the lock, with the merged tables brought up to date. */
@@ -53,7 +60,7 @@ void ndm_collector_lock(void)
 
 	mutex_lock(&collector_lock);
 	start_ns = ktime_get_ns();
-	collect();
+	collect(NULL);
 	ndm_symbols_catch_up(start_ns);
 }
 
@@ -86,10 +93,15 @@ int ndm_collector_read(void (*show)(struct ndm_text *text), struct ndm_text *tex
 	return err;
 }
 
+/*
+ * The timer leaves isolated CPUs alone. Their counts wait in their own tables,
+ * which every other kind of collection drains.
+ */
 static void run_collector(struct work_struct *work)
 {
-	ndm_collector_lock();
-	ndm_collector_unlock();
+	mutex_lock(&collector_lock);
+	collect(ndm_cpu_is_isolated);
+	mutex_unlock(&collector_lock);
 	queue_delayed_work(queue, &collect_work, PERIOD);
 }
 

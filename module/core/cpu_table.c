@@ -178,16 +178,30 @@ static void drain_cpu(struct ndm_cpu_table *table, int cpu, bool discard)
 	}
 }
 
-/* Pass every CPU's rows to the merge function, under the collector's lock. */
-void ndm_cpu_table_drain(struct ndm_cpu_table *table)
+/**
+ * ndm_cpu_table_drain_except() - pass the CPUs' rows to the merge function
+ * @table: the table
+ * @is_spared: optional; picks the CPUs that must not be interrupted
+ *
+ * Context: under the collector's lock.
+ * Return: false if rows were left on such a CPU.
+ */
+bool ndm_cpu_table_drain_except(struct ndm_cpu_table *table,
+				bool (*is_spared)(int cpu))
 {
+	bool complete = true;
 	int cpu;
 
-	for_each_possible_cpu(cpu)
-		drain_cpu(table, cpu, false);
+	for_each_possible_cpu(cpu) {
+		if (!is_spared || !is_spared(cpu))
+			drain_cpu(table, cpu, false);
+		else if (READ_ONCE(per_cpu_ptr(table->cpus, cpu)->used))
+			complete = false;
+	}
+	return complete;
 }
 
-/* Like ndm_cpu_table_drain(), but only for the CPUs whose table is crowded. */
+/* Drain only the CPUs whose table is crowded, under the collector's lock. */
 void ndm_cpu_table_drain_crowded(struct ndm_cpu_table *table)
 {
 	int cpu;

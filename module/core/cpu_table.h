@@ -75,7 +75,8 @@ void ndm_cpu_table_destroy(struct ndm_cpu_table *table);
 void *ndm_cpu_table_get(struct ndm_cpu_table *table, const void *key,
 			enum ndm_priority priority);
 void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const void *key);
-void ndm_cpu_table_drain(struct ndm_cpu_table *table);
+bool ndm_cpu_table_drain_except(struct ndm_cpu_table *table,
+				bool (*is_spared)(int cpu));
 void ndm_cpu_table_drain_crowded(struct ndm_cpu_table *table);
 void ndm_cpu_table_clear(struct ndm_cpu_table *table);
 

@@ -348,6 +348,20 @@ static void settle_drained(void)
 		forget_oldest();
 }
 
+/*
+ * A collection has left rows on some CPU. They may hold the id of any interface
+ * that it should have drained, so remember those as if a row named them.
+ */
+void ndm_registry_keep_undrained(void)
+{
+	struct ndm_iface *iface;
+
+	spin_lock(&registry_lock);
+	list_for_each_entry(iface, &draining, retired_link)
+		iface->named = true;
+	spin_unlock(&registry_lock);
+}
+
 /* This runs before the per-CPU tables of the sources are drained. */
 static void registry_collect(void)
 {

@@ -43,7 +43,7 @@ static u64 recorded_samples(void)
 	u64 samples = 0;
 
 	ndm_completions_flush();
-	ndm_cpu_table_drain(ndm_histogram_component.cpu_table);
+	ndm_test_drain(ndm_histogram_component.cpu_table);
 	ndm_table_for_each(row, &ndm_histograms.table)
 		samples += row->samples;
 	return samples;

@@ -62,7 +62,7 @@ static void no_count_is_lost_or_moved(struct kunit *test)
 	for (round = 0; round < 30; round++) {
 		for_each_online_cpu(cpu)
 			smp_call_function_single(cpu, count_burst, NULL, true);
-		ndm_cpu_table_drain(&cpu_table);
+		ndm_test_drain(&cpu_table);
 	}
 	for (key = 0; key <= KEYS; key++)
 		EXPECT_NUMBER(test, merged[key], counted[key]);
@@ -124,10 +124,34 @@ static void only_a_crowded_buffer_is_drained_early(struct kunit *test)
 	ndm_cpu_table_destroy(&cpu_table);
 }
 
+static bool every_cpu(int cpu)
+{
+	return true;
+}
+
+static void a_spared_cpu_keeps_its_counts(struct kunit *test)
+{
+	struct row *row;
+
+	start(test);
+	KUNIT_EXPECT_TRUE(test, ndm_cpu_table_drain_except(&cpu_table, every_cpu));
+	local_irq_disable();
+	row = ndm_cpu_table_last_resort(&cpu_table, (u64[]){ 1, 1 });
+	row->count = 7;
+	local_irq_enable();
+
+	KUNIT_EXPECT_FALSE(test, ndm_cpu_table_drain_except(&cpu_table, every_cpu));
+	EXPECT_NUMBER(test, merged[1], 0);
+	KUNIT_EXPECT_TRUE(test, ndm_cpu_table_drain_except(&cpu_table, NULL));
+	EXPECT_NUMBER(test, merged[1], 7);
+	ndm_cpu_table_destroy(&cpu_table);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(no_count_is_lost_or_moved),
 	KUNIT_CASE(priorities_leave_room),
 	KUNIT_CASE(only_a_crowded_buffer_is_drained_early),
+	KUNIT_CASE(a_spared_cpu_keeps_its_counts),
 	{}
 };
 

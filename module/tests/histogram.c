@@ -32,7 +32,7 @@ static void a_full_buffer_spares_no_bucket(struct kunit *test)
 		ndm_record_latency(NDM_TX_DEVICE, iface, 0, RARE_NS, 1);
 	}
 	local_irq_enable();
-	ndm_cpu_table_drain(&cpu_table);
+	ndm_test_drain(&cpu_table);
 
 	EXPECT_NUMBER(test, samples_of(iface, COMMON_NS), 1);
 	EXPECT_NUMBER(test, samples_of(NDM_IFACE_MANY, COMMON_NS), 10);

@@ -82,6 +82,19 @@ static void only_named_ifaces_are_remembered(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, ndm_iface_keep_name(idle_id));
 }
 
+static void undrained_ifaces_are_remembered(struct kunit *test)
+{
+	struct net_device *dev = ndm_test_device(test, "isolated", 2);
+	u32 id = ndm_test_iface(dev);
+
+	/* A new device at the same address hides the old one at once. */
+	ndm_registry_add(dev);
+	registry_collect();
+	ndm_registry_keep_undrained();
+	let_time_pass();
+	expect_name(test, id, "isolated");
+}
+
 static void churn_forgets_the_oldest(struct kunit *test)
 {
 	struct net_device *dev = ndm_test_device(test, "veth", 2);
@@ -124,6 +137,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_rename_keeps_the_id),
 	KUNIT_CASE(a_reused_address_is_a_new_iface),
 	KUNIT_CASE(only_named_ifaces_are_remembered),
+	KUNIT_CASE(undrained_ifaces_are_remembered),
 	KUNIT_CASE(churn_forgets_the_oldest),
 	KUNIT_CASE(loopback_brings_its_namespace),
 	{}

@@ -7,6 +7,7 @@
 #include <linux/prandom.h>
 
 #include "core/component.h"
+#include "core/cpu_table.h"
 
 /* Older kernels compare only values of one type. */
 #define EXPECT_NUMBER(test, got, want) \
@@ -40,6 +41,11 @@ void *ndm_test_alloc(struct kunit *test, size_t size);
 struct net_device *ndm_test_device(struct kunit *test, const char *name,
 				   int ifindex);
 u32 ndm_test_iface(const void *address);
+
+static inline void ndm_test_drain(struct ndm_cpu_table *table)
+{
+	ndm_cpu_table_drain_except(table, NULL);
+}
 
 static inline u32 ndm_test_below(u32 limit)
 {

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef NDM_COMPAT_ISOLATION_H
+#define NDM_COMPAT_ISOLATION_H
+
+#include <linux/rcupdate.h>
+#include <linux/sched/isolation.h>
+#include <linux/tick.h>
+
+#include "compat/features.h"
+
+#ifdef NDM_HAVE_HK_TYPE
+#define NDM_HK_DOMAIN HK_TYPE_DOMAIN
+#else
+#define NDM_HK_DOMAIN HK_FLAG_DOMAIN
+#endif
+
+/*
+ * Return whether isolcpus= or nohz_full= names @cpu. A module cannot link with
+ * the kernel's own cpu_is_isolated(), which also asks the cpusets.
+ */
+static inline bool ndm_cpu_is_isolated(int cpu)
+{
+	bool isolated;
+
+	/* Newer kernels replace the mask at run time. */
+	rcu_read_lock();
+	isolated = !housekeeping_cpu(cpu, NDM_HK_DOMAIN);
+	rcu_read_unlock();
+	return isolated || tick_nohz_full_cpu(cpu);
+}
+
+#endif
