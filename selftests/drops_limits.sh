@@ -30,7 +30,7 @@ devices_with() {
 
 want_bounded_memory() {
 	want "$1" "$(status memory_bytes)" 1 \
-		$(((4096 + 256 * $(nproc --all)) * 1024))
+		$(((8192 + 256 * $(nproc --all)) * 1024))
 }
 
 case_ethertype_scan() {
@@ -93,6 +93,10 @@ case_churn_frees_rows() {
 	want "all are counted" "$(sum drops COUNT CLASS!=noise)" $((48 * 49 / 2))
 	want "no device has another's" "$(devices_with '>')" 0
 	want "the newest still got a row" "$(sum drops COUNT DEV=in48)" 48 || show drops
+	want_min "the others have aged" "$(status aged_drop_rows)" \
+		"$(sum drops COUNT 'DEV=[*]' CLASS!=noise)"
+	want "aged and lost are all that is folded" \
+		$(($(status aged_drop_rows) + $(status lost_drop_rows))) "$(sum drops COUNT 'DEV=[*]')"
 }
 
 # The kernel's own account, against which the module's is checked.

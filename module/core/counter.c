@@ -38,6 +38,9 @@ void ndm_counters_status(struct ndm_counter *const *list, struct ndm_text *text)
 	for (; list && *list; list++) {
 		const struct ndm_counter *counter = *list;
 
+		if (counter->aged)
+			ndm_text_add(text, "aged_%s: %llu\n", counter->aged,
+				     ndm_counter_read(counter));
 		if (!counter->lost)
 			continue;
 		ndm_text_add(text, "lost_%s: %llu\n", counter->lost,

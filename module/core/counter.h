@@ -15,6 +15,8 @@ struct ndm_text;
  * struct ndm_counter - a counter; define it __read_mostly if probes use it
  * @lost: optional. The status file shows the counter as "lost_" and this name.
  * @total: goes with @lost, and is shown as "total_" and the same name
+ * @aged: optional, in place of @lost. The counter is shown as "aged_" and this
+ *	name: detail that was given up because what it described is gone.
  * @survives_reset: what it counts is still missing after a reset
  * @cpus: each CPU's count
  * @at_reset: the sum of @cpus at the last reset
@@ -22,6 +24,7 @@ struct ndm_text;
 struct ndm_counter {
 	const char *lost;
 	const struct ndm_counter *total;
+	const char *aged;
 	bool survives_reset;
 	u64 __percpu *cpus;
 	u64 at_reset;
@@ -29,6 +32,9 @@ struct ndm_counter {
 
 /* The initializer of a counter of what was lost out of @of_total. */
 #define NDM_LOST(name, of_total) { .lost = name, .total = of_total }
+
+/* The same for what has aged. Its total is that of the lost counter @name. */
+#define NDM_AGED(name) { .aged = name }
 
 /* A list of pointers to counters, for struct ndm_component. */
 #define NDM_COUNTERS(...) ((struct ndm_counter *const []){ __VA_ARGS__, NULL })

@@ -9,12 +9,31 @@
 /* No interface has this id, so it can mark a row that was folded. */
 #define FOLDED		0
 #define AGE_STEPS	8
-#define RETRY_AFTER	(HZ / 10)
+#define BACKOFF		HZ
 
 struct age_limit {
 	const struct ndm_iface_table *counts;
 	u64 retired_by_ns;
 };
+
+/* Return whether a search may begin now. */
+bool ndm_backoff_allows(struct ndm_backoff *backoff)
+{
+	unsigned long retired = ndm_registry_retired();
+
+	if (retired == backoff->retired &&
+	    time_before64(get_jiffies_64(), backoff->until))
+		return false;
+	backoff->retired = retired;
+	backoff->until = 0;
+	return true;
+}
+
+/* The search has found all that there is. */
+void ndm_backoff_start(struct ndm_backoff *backoff)
+{
+	backoff->until = get_jiffies_64() + BACKOFF;
+}
 
 /* Allocate @limit rows that name an interface, and @wildcards that do not. */
 int ndm_iface_table_init(struct ndm_iface_table *counts, u32 limit, u32 wildcards)
@@ -23,6 +42,7 @@ int ndm_iface_table_init(struct ndm_iface_table *counts, u32 limit, u32 wildcard
 		return -EINVAL;
 	counts->limit = limit;
 	counts->wildcards = 0;
+	counts->backoff.until = 0;
 	return ndm_table_init(&counts->table, limit + wildcards);
 }
 
@@ -42,6 +62,29 @@ void *ndm_iface_table_wildcard(struct ndm_iface_table *counts, const void *key)
 	return row;
 }
 
+static u64 retired_ns(const struct ndm_iface_table *counts, const void *key)
+{
+	u64 ns = ndm_iface_retired_ns(ndm_row_iface(key));
+
+	return !ns && counts->retired_ns ? counts->retired_ns(key) : ns;
+}
+
+/* Return whether what @key describes is gone, so that giving it up is ageing. */
+bool ndm_iface_table_has_ended(const struct ndm_iface_table *counts,
+			       const void *key)
+{
+	return ndm_iface_forgotten(ndm_row_iface(key)) || retired_ns(counts, key);
+}
+
+static void fold(struct ndm_iface_table *counts, void *row)
+{
+	bool ended = ndm_iface_table_has_ended(counts, row);
+
+	ndm_count(ended ? counts->aged : counts->lost,
+		  counts->add(ndm_iface_table_wildcard(counts, row), row));
+	*(u32 *)row = FOLDED;
+}
+
 static bool is_folded(const void *row)
 {
 	return ndm_row_iface(row) == FOLDED;
@@ -55,19 +98,10 @@ void ndm_iface_table_fold_if(struct ndm_iface_table *counts,
 
 	ndm_table_for_each(row, &counts->table) {
 		cond_resched();
-		if (ndm_row_iface(row) == NDM_IFACE_MANY || !chosen(row, arg))
-			continue;
-		counts->fold(ndm_iface_table_wildcard(counts, row), row);
-		*(u32 *)row = FOLDED;
+		if (ndm_row_iface(row) != NDM_IFACE_MANY && chosen(row, arg))
+			fold(counts, row);
 	}
 	ndm_table_remove_if(&counts->table, is_folded);
-}
-
-static u64 retired_ns(const struct ndm_iface_table *counts, const void *row)
-{
-	u64 ns = ndm_iface_retired_ns(ndm_row_iface(row));
-
-	return !ns && counts->retired_ns ? counts->retired_ns(row) : ns;
 }
 
 static bool is_too_old(const void *row, void *arg)
@@ -78,10 +112,9 @@ static bool is_too_old(const void *row, void *arg)
 	return ns && ns <= age->retired_by_ns;
 }
 
-/* Fold retired rows, oldest first, until an eighth of the table is free. */
+/* Fold retired rows, oldest first, until the table is roomy. */
 static void fold_oldest(struct ndm_iface_table *counts)
 {
-	u32 wanted = DIV_ROUND_UP(counts->limit, 8);
 	struct age_limit age = { .counts = counts };
 	u64 oldest = U64_MAX, newest = 0, ns;
 	void *row;
@@ -100,21 +133,33 @@ static void fold_oldest(struct ndm_iface_table *counts)
 		age.retired_by_ns = oldest + div_u64((newest - oldest) * step,
 						     AGE_STEPS);
 		ndm_iface_table_fold_if(counts, is_too_old, &age);
-		if (ndm_iface_table_room(counts) >= wanted)
+		if (ndm_iface_table_is_roomy(counts))
 			break;
 	}
 }
 
-/* Fold old rows, unless that was just tried in vain. Rows may move. */
-void ndm_iface_table_make_room(struct ndm_iface_table *counts)
+/**
+ * ndm_iface_table_make_room() - age the table, if a key would not fit otherwise
+ * @counts: the table; its rows may move
+ * @key: the full key
+ *
+ * Return: false if @key needs a new row, and live interfaces hold them all.
+ */
+bool ndm_iface_table_make_room(struct ndm_iface_table *counts, const void *key)
 {
-	u32 room = ndm_iface_table_room(counts);
+	u32 iface = ndm_row_iface(key);
 
-	if (time_before64(get_jiffies_64(), counts->retry_at))
-		return;
+	if (ndm_iface_table_room(counts) || iface == NDM_IFACE_MANY ||
+	    ndm_iface_forgotten(iface) || ndm_table_find(&counts->table, key))
+		return true;
+	if (!ndm_backoff_allows(&counts->backoff))
+		return false;
+
 	fold_oldest(counts);
-	if (ndm_iface_table_room(counts) == room)
-		counts->retry_at = get_jiffies_64() + RETRY_AFTER;
+	if (ndm_iface_table_room(counts))
+		return true;
+	ndm_backoff_start(&counts->backoff);
+	return false;
 }
 
 /**
@@ -127,20 +172,35 @@ void ndm_iface_table_make_room(struct ndm_iface_table *counts)
 void *ndm_iface_table_get(struct ndm_iface_table *counts, const void *key)
 {
 	u32 iface = ndm_row_iface(key);
-	void *row;
 
-	if (iface == NDM_IFACE_MANY || !ndm_iface_keep_name(iface))
-		return ndm_iface_table_wildcard(counts, key);
-
-	row = ndm_table_find(&counts->table, key);
-	if (row)
-		return row;
-
-	if (!ndm_iface_table_room(counts))
-		ndm_iface_table_make_room(counts);
-	if (!ndm_iface_table_room(counts))
+	if (iface == NDM_IFACE_MANY || !ndm_iface_keep_name(iface) ||
+	    !ndm_iface_table_make_room(counts, key))
 		return ndm_iface_table_wildcard(counts, key);
 	return ndm_table_get(&counts->table, key);
+}
+
+/**
+ * ndm_iface_table_counted() - account for new events that may have no device
+ * @counts: the table
+ * @row: the row to which they were added; only a wildcard row matters
+ * @iface: the interface that the probe saw
+ * @events: how many they are
+ */
+void ndm_iface_table_counted(const struct ndm_iface_table *counts,
+			     const void *row, u32 iface, u64 events)
+{
+	if (ndm_row_iface(row) == NDM_IFACE_MANY)
+		ndm_count(ndm_iface_forgotten(iface) ? counts->aged : counts->lost,
+			  events);
+}
+
+/* Add @more, which has the form of a row. Other rows may move. */
+void ndm_iface_table_merge(struct ndm_iface_table *counts, const void *more)
+{
+	void *row = ndm_iface_table_get(counts, more);
+
+	ndm_iface_table_counted(counts, row, ndm_row_iface(more),
+				counts->add(row, more));
 }
 
 static bool is_forgotten(const void *row, void *unused)
@@ -164,5 +224,4 @@ void ndm_iface_table_clear(struct ndm_iface_table *counts)
 {
 	ndm_table_truncate(&counts->table, 0);
 	counts->wildcards = 0;
-	counts->retry_at = 0;
 }

@@ -49,6 +49,7 @@ static LIST_HEAD(remembered);
 static unsigned int live_ifaces;
 static unsigned int live_devices;
 static unsigned int remembered_ifaces;
+static unsigned long retired_ifaces;
 static unsigned long forgotten_ifaces;
 
 static u32 ifindex_key(u32 namespace, int ifindex)
@@ -98,6 +99,7 @@ static void retire(struct ndm_iface *iface)
 		return;
 	WRITE_ONCE(iface->retired_ns, ktime_get_ns());
 	list_add_tail(&iface->retired_link, &lingering);
+	WRITE_ONCE(retired_ifaces, retired_ifaces + 1);
 	live_ifaces--;
 	live_devices -= !!iface->ifindex;
 }
@@ -267,6 +269,12 @@ u64 ndm_iface_retired_ns(u32 id)
 	struct ndm_iface iface;
 
 	return ndm_iface_copy(id, &iface) ? iface.retired_ns : 0;
+}
+
+/* Return a number that grows whenever an interface is deleted or moved away. */
+unsigned long ndm_registry_retired(void)
+{
+	return READ_ONCE(retired_ifaces);
 }
 
 /* Return a number that grows whenever an interface with rows is forgotten. */

@@ -108,6 +108,7 @@ bool ndm_iface_keep_name(u32 id);
 bool ndm_iface_copy(u32 id, struct ndm_iface *copy);
 u64 ndm_iface_retired_ns(u32 id);
 bool ndm_iface_forgotten(u32 id);
+unsigned long ndm_registry_retired(void);
 unsigned long ndm_registry_forgotten(void);
 void ndm_registry_keep_undrained(void);
 

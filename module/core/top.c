@@ -62,6 +62,17 @@ static int by_rank(const void *left, const void *right)
 	return ndm_compare(a->rank, b->rank) ?: newest_first(a, b);
 }
 
+static bool has_ended(const struct ndm_top *top, const struct ndm_top_row *row)
+{
+	return top->has_ended && top->has_ended(row);
+}
+
+static void count_given_up(struct ndm_top *top, const struct ndm_top_row *row)
+{
+	ndm_count(has_ended(top, row) ? top->aged : top->lost,
+		  row->weights.samples);
+}
+
 static void remove_orphans(struct ndm_top *top)
 {
 	const struct ndm_top_row *row;
@@ -70,33 +81,57 @@ static void remove_orphans(struct ndm_top *top)
 		return;
 	ndm_table_for_each(row, &top->table)
 		if (top->is_orphan(row))
-			ndm_count(top->lost, row->weights.samples);
+			count_given_up(top, row);
 	ndm_table_remove_if(&top->table, top->is_orphan);
 }
 
-static void make_room(struct ndm_top *top)
+/* Keep the @keep rows with the lowest ranks, and of equal ranks the newest. */
+static void keep_best(struct ndm_top *top, u32 keep)
 {
-	struct ndm_top_row *row, *before = NULL;
 	struct ndm_table *table = &top->table;
-	u32 keep = table->capacity / 4 * 3, i;
+	u32 i;
 
-	remove_orphans(top);
 	if (table->used <= keep)
 		return;
+	ndm_table_sort(table, by_rank);
+	for (i = keep; i < table->used; i++)
+		count_given_up(top, ndm_table_row(table, i));
+	ndm_table_truncate(table, keep);
+}
 
-	ndm_table_sort(table, by_group_then_weight);
-	ndm_table_for_each(row, table) {
+static void remove_ended(struct ndm_top *top, u32 keep)
+{
+	u32 spared = top->table.capacity / 16, live = 0;
+	struct ndm_top_row *row;
+
+	ndm_table_for_each(row, &top->table) {
+		row->rank = has_ended(top, row);
+		live += !row->rank;
+	}
+	keep_best(top, max(keep, live + spared));
+}
+
+static void remove_lightest(struct ndm_top *top, u32 keep)
+{
+	struct ndm_top_row *row, *before = NULL;
+
+	ndm_table_sort(&top->table, by_group_then_weight);
+	ndm_table_for_each(row, &top->table) {
 		row->rank = before && before->group == row->group ?
 			    before->rank + 1 : 0;
 		before = row;
 	}
-	ndm_table_sort(table, by_rank);
+	keep_best(top, keep);
+}
 
-	for (i = keep; i < table->used; i++) {
-		row = ndm_table_row(table, i);
-		ndm_count(top->lost, row->weights.samples);
-	}
-	ndm_table_truncate(table, keep);
+static void make_room(struct ndm_top *top)
+{
+	u32 keep = top->table.capacity / 4 * 3;
+
+	remove_orphans(top);
+	remove_ended(top, keep);
+	if (top->table.used > keep)
+		remove_lightest(top, keep);
 }
 
 /**

@@ -10,6 +10,10 @@
  * Items are added until the table is full. Then a quarter of them go: those
  * that rank lowest within their own group. So the group with the most items
  * pays first, and a flood in one group cannot push out the items of another.
+ *
+ * A group ends when what it describes is gone, such as a deleted device. The
+ * items of such groups go before any others, oldest first. Only the newest few
+ * are spared that, since they may say why a pod has just died.
  */
 #ifndef NDM_TOP_H
 #define NDM_TOP_H
@@ -54,6 +58,8 @@ struct ndm_top_row {
  * @total: counts all samples
  * @lost: counts the samples that found no room, or whose row was given up
  * @is_orphan: optional; says whether the group of a row no longer exists
+ * @has_ended: optional; says whether the group of a row has ended
+ * @aged: goes with @has_ended, and counts in place of @lost for such rows
  */
 struct ndm_top {
 	struct ndm_cpu_table cpu_table;
@@ -61,6 +67,8 @@ struct ndm_top {
 	struct ndm_counter *total;
 	struct ndm_counter *lost;
 	bool (*is_orphan)(const void *row);
+	bool (*has_ended)(const void *row);
+	struct ndm_counter *aged;
 };
 
 /*

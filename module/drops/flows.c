@@ -31,6 +31,7 @@ static_assert(sizeof(struct ndm_flow) % sizeof(u64) == 0);
 static struct ndm_counter flow_samples __read_mostly;
 static struct ndm_counter lost_flows __read_mostly =
 	NDM_LOST("flows", &flow_samples);
+static struct ndm_counter aged_flows = NDM_AGED("flows");
 
 static void merge_flow(const void *data);
 
@@ -40,6 +41,8 @@ static struct ndm_top flows = {
 	.total = &flow_samples,
 	.lost = &lost_flows,
 	.is_orphan = ndm_drop_top_is_orphan,
+	.has_ended = ndm_drop_top_has_ended,
+	.aged = &aged_flows,
 };
 
 void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,
@@ -157,7 +160,7 @@ static void flows_exit(void)
 }
 
 struct ndm_component ndm_flows_component = {
-	.counters = NDM_COUNTERS(&flow_samples, &lost_flows),
+	.counters = NDM_COUNTERS(&flow_samples, &lost_flows, &aged_flows),
 	.init = flows_init,
 	.exit = flows_exit,
 	.cpu_table = &flows.cpu_table,

@@ -19,12 +19,13 @@
 struct quota {
 	bool (*covers)(const struct ndm_row_key *key);
 	u32 rows;
-	u64 retry_at;	/* No room is looked for before this jiffy. */
+	struct ndm_backoff backoff;
 };
 
 static struct ndm_counter drop_events __read_mostly;
 static struct ndm_counter lost_drop_rows __read_mostly =
 	NDM_LOST("drop_rows", &drop_events);
+static struct ndm_counter aged_drop_rows = NDM_AGED("drop_rows");
 static struct ndm_counter lost_ethertypes __read_mostly =
 	NDM_LOST("ethertypes", &drop_events);
 
@@ -64,11 +65,9 @@ static void add_to_row(struct ndm_drop_row *row,
 {
 	row->last = max(row->last, last);
 	ndm_sums_add(&row->sums, sums);
-	if (is_wildcard(&row->key))
-		ndm_count(&lost_drop_rows, sums->count);
 }
 
-static void fold_row(void *to, const void *from)
+static u64 fold_row(void *to, const void *from)
 {
 	const struct ndm_drop_row *row = from;
 	struct ndm_drop_row *wildcard = to;
@@ -78,6 +77,7 @@ static void fold_row(void *to, const void *from)
 	if (row->sums.count)
 		add_to_row(wildcard, &row->sums, row->last);
 	count_row(&row->key, -1);
+	return row->sums.count;
 }
 
 static void to_wildcard(void *data)
@@ -98,14 +98,16 @@ static void to_wildcard(void *data)
 
 static u64 module_unloaded_ns(const void *data)
 {
-	const struct ndm_drop_row *row = data;
+	const struct ndm_row_key *key = data;
 
-	return ndm_symbol_retired_ns(row->key.location.symbol);
+	return ndm_symbol_retired_ns(key->location.symbol);
 }
 
 struct ndm_iface_table ndm_rows = {
 	.table = NDM_TABLE(struct ndm_drop_row),
-	.fold = fold_row,
+	.add = fold_row,
+	.aged = &aged_drop_rows,
+	.lost = &lost_drop_rows,
 	.to_wildcard = to_wildcard,
 	.retired_ns = module_unloaded_ns,
 };
@@ -143,7 +145,7 @@ static bool is_deleted_and_covered(const void *data, void *quota)
 	const struct ndm_drop_row *row = data;
 
 	return ((struct quota *)quota)->covers(&row->key) &&
-	       ndm_iface_retired_ns(row->key.iface);
+	       ndm_iface_table_has_ended(&ndm_rows, &row->key);
 }
 
 /*
@@ -155,13 +157,13 @@ static bool exceeds(struct quota *quota, u32 most, const struct ndm_row_key *key
 	if (quota->rows < most || !quota->covers(key) || is_wildcard(key) ||
 	    ndm_table_find(&ndm_rows.table, key))
 		return false;
-	if (time_before64(get_jiffies_64(), quota->retry_at))
+	if (!ndm_backoff_allows(&quota->backoff))
 		return true;
 
 	ndm_iface_table_fold_if(&ndm_rows, is_deleted_and_covered, quota);
 	if (quota->rows < most)
 		return false;
-	quota->retry_at = get_jiffies_64() + HZ;
+	ndm_backoff_start(&quota->backoff);
 	return true;
 }
 
@@ -207,6 +209,7 @@ void ndm_rows_merge(const void *data)
 		return;
 	row = ndm_row_for(&count->key);
 	add_to_row(row, &sums, ndm_widen_jiffy(count->last));
+	ndm_iface_table_counted(&ndm_rows, row, count->key.iface, sums.count);
 	ndm_count(&drop_events, sums.count);
 	if (row->key.proto == NDM_PROTO_MANY && !is_wildcard(&row->key))
 		ndm_count(&lost_ethertypes, sums.count);
@@ -248,7 +251,7 @@ static void rows_exit(void)
 }
 
 struct ndm_component ndm_rows_component = {
-	.counters = NDM_COUNTERS(&drop_events, &lost_drop_rows,
+	.counters = NDM_COUNTERS(&drop_events, &lost_drop_rows, &aged_drop_rows,
 				 &lost_ethertypes),
 	.init = rows_init,
 	.exit = rows_exit,

@@ -34,6 +34,7 @@ struct stack_row {
 static struct ndm_counter stack_samples __read_mostly;
 static struct ndm_counter lost_stacks __read_mostly =
 	NDM_LOST("stacks", &stack_samples);
+static struct ndm_counter aged_stacks = NDM_AGED("stacks");
 
 static void merge_stack(const void *data);
 
@@ -43,6 +44,8 @@ static struct ndm_top stacks = {
 	.total = &stack_samples,
 	.lost = &lost_stacks,
 	.is_orphan = ndm_drop_top_is_orphan,
+	.has_ended = ndm_drop_top_has_ended,
+	.aged = &aged_stacks,
 };
 
 /*
@@ -173,7 +176,7 @@ static void stacks_exit(void)
 }
 
 struct ndm_component ndm_stacks_component = {
-	.counters = NDM_COUNTERS(&stack_samples, &lost_stacks),
+	.counters = NDM_COUNTERS(&stack_samples, &lost_stacks, &aged_stacks),
 	.init = stacks_init,
 	.exit = stacks_exit,
 	.cpu_table = &stacks.cpu_table,

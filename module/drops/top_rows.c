@@ -14,6 +14,14 @@ bool ndm_drop_top_is_orphan(const void *data)
 	return !owner || owner->id != row->top.group;
 }
 
+/* Return whether the device or the module of the drop row is gone. */
+bool ndm_drop_top_has_ended(const void *data)
+{
+	const struct ndm_drop_top_row *row = data;
+
+	return ndm_iface_table_has_ended(&ndm_rows, &row->owner);
+}
+
 /**
  * ndm_drop_top_merge() - add drained samples to the items of their drop row
  * @top: the flows or the stacks

@@ -13,7 +13,6 @@
 #define BASE_ROWS	16384
 #define ROWS_PER_CPU	128
 #define ROWS_PER_DEVICE	4	/* the least that a device in use takes */
-#define SWEEP_PAUSE	(HZ / 10)
 
 struct device_row {
 	u64 key;	/* its interface */
@@ -26,26 +25,28 @@ unsigned int ndm_latency_entries;
 static struct ndm_counter latency_samples __read_mostly;
 static struct ndm_counter lost_latency_rows __read_mostly =
 	NDM_LOST("latency_rows", &latency_samples);
+static struct ndm_counter aged_latency_rows = NDM_AGED("latency_rows");
 
 static void merge_bucket(const void *data);
 
 static struct ndm_cpu_table cpu_table __read_mostly =
 	NDM_CPU_TABLE(struct ndm_bucket_row, CPU_SLOTS, merge_bucket, NULL);
 static struct ndm_table devices = NDM_TABLE(struct device_row);
-static u64 next_sweep;
+static struct ndm_backoff sweep_backoff;
 
-static void add_bucket(void *to, const void *from)
+static u64 add_bucket(void *to, const void *from)
 {
 	const struct ndm_bucket_row *more = from;
 
 	ndm_bucket_add(to, more);
-	if (ndm_row_iface(to) == NDM_IFACE_MANY)
-		ndm_count(&lost_latency_rows, more->samples);
+	return more->samples;
 }
 
 struct ndm_iface_table ndm_histograms = {
 	.table = NDM_TABLE(struct ndm_bucket_row),
-	.fold = add_bucket,
+	.add = add_bucket,
+	.aged = &aged_latency_rows,
+	.lost = &lost_latency_rows,
 };
 
 static __always_inline void add_sample(struct ndm_bucket_row *row, u64 ns,
@@ -145,18 +146,15 @@ static bool is_deleted(const void *data)
 	       ndm_iface_retired_ns(device->key);
 }
 
-/*
- * When there is no room for a new device, deleted ones are removed. That search
- * is slow and may find none, so it is not repeated at once.
- */
+/* When there is no room for a new device, deleted ones are removed. */
 static struct device_row *device_for(u64 iface)
 {
 	struct device_row *device = ndm_table_get(&devices, &iface);
 
-	if (device || time_before64(get_jiffies_64(), next_sweep))
+	if (device || !ndm_backoff_allows(&sweep_backoff))
 		return device;
 	ndm_table_remove_if(&devices, is_deleted);
-	next_sweep = get_jiffies_64() + SWEEP_PAUSE;
+	ndm_backoff_start(&sweep_backoff);
 	return ndm_table_get(&devices, &iface);
 }
 
@@ -165,13 +163,11 @@ static struct ndm_bucket_row *row_for(const struct ndm_bucket_row *more)
 	struct ndm_iface_table *counts = &ndm_histograms;
 	struct device_row *device = device_for(more->key.iface);
 
-	if (device) {
+	if (device)
 		device->samples += more->samples;
-		if (!ndm_iface_table_room(counts))
-			ndm_iface_table_make_room(counts);
-		if (!ndm_iface_table_room(counts))
-			fold_lightest_devices();
-	}
+	if (device && !device->folded &&
+	    !ndm_iface_table_make_room(counts, &more->key))
+		fold_lightest_devices();
 	if (!device || device->folded)
 		return ndm_iface_table_wildcard(counts, &more->key);
 	return ndm_iface_table_get(counts, &more->key);
@@ -180,8 +176,10 @@ static struct ndm_bucket_row *row_for(const struct ndm_bucket_row *more)
 static void merge_bucket(const void *data)
 {
 	const struct ndm_bucket_row *more = data;
+	struct ndm_bucket_row *row = row_for(more);
 
-	add_bucket(row_for(more), more);
+	ndm_iface_table_counted(&ndm_histograms, row, more->key.iface,
+				add_bucket(row, more));
 	ndm_count(&latency_samples, more->samples);
 }
 
@@ -218,7 +216,8 @@ static void histogram_exit(void)
 }
 
 struct ndm_component ndm_histogram_component = {
-	.counters = NDM_COUNTERS(&latency_samples, &lost_latency_rows),
+	.counters = NDM_COUNTERS(&latency_samples, &lost_latency_rows,
+				 &aged_latency_rows),
 	.init = histogram_init,
 	.exit = histogram_exit,
 	.cpu_table = &cpu_table,

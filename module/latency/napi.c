@@ -27,8 +27,9 @@ DEFINE_PER_CPU(struct ndm_backlog_polls, ndm_backlog_polls);
 static struct ndm_counter napi_polls __read_mostly;
 static struct ndm_counter lost_napi_rows __read_mostly =
 	NDM_LOST("napi_rows", &napi_polls);
+static struct ndm_counter aged_napi_rows = NDM_AGED("napi_rows");
 
-static void add_polls(void *to, const void *from)
+static u64 add_polls(void *to, const void *from)
 {
 	const struct napi_row *more = from;
 	struct napi_row *row = to;
@@ -36,20 +37,21 @@ static void add_polls(void *to, const void *from)
 	row->polls += more->polls;
 	row->work += more->work;
 	row->exhausted += more->exhausted;
-	if (row->key.iface == NDM_IFACE_MANY)
-		ndm_count(&lost_napi_rows, more->polls);
+	return more->polls;
 }
 
 static struct ndm_iface_table counts = {
 	.table = NDM_TABLE(struct napi_row),
-	.fold = add_polls,
+	.add = add_polls,
+	.aged = &aged_napi_rows,
+	.lost = &lost_napi_rows,
 };
 
 static void merge_polls(const void *data)
 {
 	const struct napi_row *more = data;
 
-	add_polls(ndm_iface_table_get(&counts, &more->key), more);
+	ndm_iface_table_merge(&counts, more);
 	ndm_count(&napi_polls, more->polls);
 }
 
@@ -150,7 +152,7 @@ static void napi_exit(void)
 }
 
 struct ndm_component ndm_napi_component = {
-	.counters = NDM_COUNTERS(&napi_polls, &lost_napi_rows),
+	.counters = NDM_COUNTERS(&napi_polls, &lost_napi_rows, &aged_napi_rows),
 	.init = napi_init,
 	.exit = napi_exit,
 	.cpu_table = &cpu_table,

@@ -53,8 +53,9 @@ static DEFINE_PER_CPU(struct last_head, last_heads);
 static struct ndm_counter memory_samples __read_mostly;
 static struct ndm_counter lost_memory_rows __read_mostly =
 	NDM_LOST("memory_rows", &memory_samples);
+static struct ndm_counter aged_memory_rows = NDM_AGED("memory_rows");
 
-static void add_numa(void *to, const void *from)
+static u64 add_numa(void *to, const void *from)
 {
 	const struct ndm_numa_row *more = from;
 	struct ndm_numa_row *row = to;
@@ -62,19 +63,21 @@ static void add_numa(void *to, const void *from)
 	row->estimate += more->estimate;
 	row->samples += more->samples;
 	row->remote += more->remote;
-	if (row->key.iface == NDM_IFACE_MANY)
-		ndm_count(&lost_memory_rows, more->samples);
+	return more->samples;
 }
 
 struct ndm_iface_table ndm_numa = {
 	.table = NDM_TABLE(struct ndm_numa_row),
-	.fold = add_numa,
+	.add = add_numa,
+	.aged = &aged_memory_rows,
+	.lost = &lost_memory_rows,
 };
 
 static void merge_buffers(const void *data)
 {
 	const struct buffer_count *count = data;
 	const struct ndm_numa_row more = {
+		.key = count->key.numa,
 		.estimate = count->sums.estimate,
 		.samples = count->sums.samples,
 		.remote = count->remote,
@@ -82,7 +85,7 @@ static void merge_buffers(const void *data)
 	struct ndm_range *range = &ndm_map_locked()->ranges[count->key.range];
 
 	ndm_buffer_sums_add(&range->sums[count->key.numa.event], &count->sums);
-	add_numa(ndm_iface_table_get(&ndm_numa, &count->key.numa), &more);
+	ndm_iface_table_merge(&ndm_numa, &more);
 	ndm_count(&memory_samples, more.samples);
 }
 
@@ -248,7 +251,8 @@ static void buffers_exit(void)
 }
 
 struct ndm_component ndm_buffers_component = {
-	.counters = NDM_COUNTERS(&memory_samples, &lost_memory_rows),
+	.counters = NDM_COUNTERS(&memory_samples, &lost_memory_rows,
+				 &aged_memory_rows),
 	.init = buffers_init,
 	.exit = buffers_exit,
 	.cpu_table = &cpu_table,

@@ -77,12 +77,13 @@ static void deleted_devices_give_their_quota_back(struct kunit *test)
 	u32 i;
 
 	start(test);
-	ethertypes.retry_at = 0;
 	for (i = 0; i < 3 * MAX_ETHERTYPE_ROWS; i++) {
 		ndm_registry_add(dev);
 		drop(0, NDM_REASON_VAGUE, ndm_test_iface(dev), 0x88e1);
 	}
 	EXPECT_NUMBER(test, ndm_counter_read(&lost_ethertypes), 0);
+	EXPECT_NUMBER(test, ndm_counter_read(&lost_drop_rows), 0);
+	EXPECT_NUMBER(test, ndm_counter_read(&aged_drop_rows), 2 * MAX_ETHERTYPE_ROWS);
 	expect_total(test, i);
 }
 

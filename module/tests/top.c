@@ -2,30 +2,39 @@
 #include "core/top.c"
 #include "support.h"
 
-#define ROWS 32
+#define ROWS		32
+/* The groups from this one on have ended. */
+#define FIRST_DELETED	1000
 
 struct item_row {
 	struct ndm_top_row head;
 	u64 item;
 };
 
-static struct ndm_counter lost;
-static u64 ended_group;
+static struct ndm_counter lost, aged;
+static u64 removed_group;
 
-static bool has_ended(const void *row)
+static bool is_removed(const void *row)
 {
-	return ((const struct ndm_top_row *)row)->group == ended_group;
+	return ((const struct ndm_top_row *)row)->group == removed_group;
+}
+
+static bool is_deleted(const void *row)
+{
+	return ((const struct ndm_top_row *)row)->group >= FIRST_DELETED;
 }
 
 static struct ndm_top top = {
 	.table = NDM_TOP_TABLE(struct item_row),
 	.lost = &lost,
-	.is_orphan = has_ended,
+	.is_orphan = is_removed,
+	.has_ended = is_deleted,
+	.aged = &aged,
 };
 
 static int top_init(void)
 {
-	ended_group = 0;
+	removed_group = 0;
 	return ndm_table_init(&top.table, ROWS);
 }
 
@@ -35,7 +44,7 @@ static void top_exit(void)
 }
 
 static struct ndm_component component = {
-	.counters = NDM_COUNTERS(&lost),
+	.counters = NDM_COUNTERS(&lost, &aged),
 	.init = top_init,
 	.exit = top_exit,
 };
@@ -98,7 +107,7 @@ static void orphans_make_room_first(struct kunit *test)
 	ndm_test_use(test, &component);
 	for (i = 0; i < ROWS; i++)
 		sample(1 + i % 2, i, 10, 10);
-	ended_group = 1;
+	removed_group = 1;
 	sample(2, ROWS, 1, 1);
 
 	EXPECT_NUMBER(test, top.table.used, ROWS / 2 + 1);
@@ -107,10 +116,40 @@ static void orphans_make_room_first(struct kunit *test)
 	EXPECT_NUMBER(test, ndm_counter_read(&lost), 10 * ROWS / 2);
 }
 
+static void ended_groups_go_before_any_live_item(struct kunit *test)
+{
+	u64 i;
+
+	ndm_test_use(test, &component);
+	for (i = 0; i < ROWS / 2; i++)
+		sample(1, i, 1, 1);
+	for (i = 0; i < 200; i++)
+		sample(FIRST_DELETED + i, 0, 50, 50);
+
+	for (i = 0; i < ROWS / 2; i++)
+		EXPECT_NUMBER(test, estimate_of(1, i), 1);
+	EXPECT_NUMBER(test, ndm_counter_read(&lost), 0);
+	EXPECT_NUMBER(test, ndm_counter_read(&aged),
+		      50 * (ROWS / 2 + 200 - top.table.used));
+}
+
+static void a_flood_spares_a_group_that_has_just_ended(struct kunit *test)
+{
+	u64 i;
+
+	ndm_test_use(test, &component);
+	sample(FIRST_DELETED, 0, 3, 3);
+	for (i = 0; i < 200; i++)
+		sample(1, i, 4000, 1);
+	EXPECT_NUMBER(test, estimate_of(FIRST_DELETED, 0), 3);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_spoofed_flood_takes_nothing_real),
 	KUNIT_CASE(a_heavy_flow_gets_in_during_a_flood),
 	KUNIT_CASE(orphans_make_room_first),
+	KUNIT_CASE(ended_groups_go_before_any_live_item),
+	KUNIT_CASE(a_flood_spares_a_group_that_has_just_ended),
 	{}
 };
 
