@@ -41,6 +41,7 @@ static bool is_unknown_ethertype(const struct ndm_row_key *key)
 
 static struct quota noise = { .covers = is_noise };
 static struct quota ethertypes = { .covers = is_unknown_ethertype };
+static struct ndm_backoff eviction_backoff;
 static u64 last_id;
 
 unsigned int ndm_entries = 2048;
@@ -179,6 +180,73 @@ static void apply_quotas(struct ndm_row_key *key)
 		key->iface = NDM_IFACE_MANY;
 }
 
+static bool is_noise_row(const void *row, void *unused)
+{
+	return is_noise(row);
+}
+
+static int by_iface(const void *a, const void *b)
+{
+	return ndm_compare(ndm_row_iface(a), ndm_row_iface(b));
+}
+
+/**
+ * struct quiet_search - goes through the rows in the order of their interfaces
+ * @since: a quiet interface has had no drop after this jiffy
+ * @iface: the interface of the previous row
+ * @quiet: whether that one is quiet
+ */
+struct quiet_search {
+	u64 since;
+	u32 iface;
+	bool quiet;
+};
+
+static bool is_of_quiet_iface(const void *data, void *arg)
+{
+	const struct ndm_drop_row *row = data, *end = ndm_table_end(&ndm_rows.table);
+	struct quiet_search *search = arg;
+
+	if (row->key.iface == search->iface)
+		return search->quiet;
+
+	search->iface = row->key.iface;
+	search->quiet = true;
+	/* A row with no count is new: only a sample of it has been collected. */
+	for (; row < end && row->key.iface == search->iface; row++)
+		if (!row->sums.count || time_after64(row->last, search->since))
+			search->quiet = false;
+	return search->quiet;
+}
+
+/*
+ * Live devices fill the table, and a new drop matters more than what is over. So
+ * fold the noise, and then the devices that have been quiet for longest. A device
+ * folds whole, or else a sum over the rest of its rows would fall.
+ */
+static void evict_live_rows(void)
+{
+	static const u32 quiet_seconds[] = { 24 * 3600, 3600, 60 };
+	struct quiet_search search;
+	int i;
+
+	if (!ndm_backoff_allows(&eviction_backoff))
+		return;
+
+	ndm_iface_table_fold_if(&ndm_rows, is_noise_row, NULL);
+	for (i = 0; i < ARRAY_SIZE(quiet_seconds); i++) {
+		if (ndm_iface_table_is_roomy(&ndm_rows))
+			return;
+		search = (struct quiet_search){
+			.since = get_jiffies_64() - (u64)quiet_seconds[i] * HZ,
+		};
+		ndm_table_sort(&ndm_rows.table, by_iface);
+		ndm_iface_table_fold_if(&ndm_rows, is_of_quiet_iface, &search);
+	}
+	if (!ndm_iface_table_is_roomy(&ndm_rows))
+		ndm_backoff_start(&eviction_backoff);
+}
+
 /* Find or add the row that a probe's key counts in. Other rows may move. */
 struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
 {
@@ -186,6 +254,8 @@ struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
 	struct ndm_drop_row *row;
 
 	apply_quotas(&key);
+	if (!is_noise(&key) && !ndm_iface_table_make_room(&ndm_rows, &key))
+		evict_live_rows();
 	row = ndm_iface_table_get(&ndm_rows, &key);
 	if (!row->id) {
 		row->id = ++last_id;
@@ -225,6 +295,7 @@ static void rows_reset(void)
 	ndm_iface_table_clear(&ndm_rows);
 	noise.rows = 0;
 	ethertypes.rows = 0;
+	eviction_backoff.until = 0;
 	last_id = 0;
 }
 

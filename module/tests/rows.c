@@ -26,6 +26,7 @@ static struct ndm_drop_row *drop(u32 offset, u32 reason, u32 iface,
 			.pkt_flags = ethertype ? 0 : NDM_PKT_NO_PACKET,
 		},
 		.count = 1,
+		.last = jiffies,
 	};
 
 	ndm_rows_merge(&count);
@@ -87,6 +88,38 @@ static void deleted_devices_give_their_quota_back(struct kunit *test)
 	expect_total(test, i);
 }
 
+static void noise_gives_way_to_a_new_loss(struct kunit *test)
+{
+	u32 i;
+
+	start(test);
+	for (i = 0; i < ndm_rows.limit; i++)
+		drop(i, NDM_REASON_VAGUE, NDM_IFACE_NONE, i % 2 ? ETH_P_IP : 0);
+	EXPECT_NUMBER(test, drop(i, NDM_REASON_VAGUE, NDM_IFACE_NONE, ETH_P_IP)->key.iface,
+		      NDM_IFACE_NONE);
+	EXPECT_NUMBER(test, ndm_counter_read(&lost_drop_rows), ndm_rows.limit / 2);
+	expect_total(test, i + 1);
+}
+
+static void a_quiet_device_gives_way_whole(struct kunit *test)
+{
+	u32 quiet = ndm_test_iface(ndm_test_device(test, "quiet", 2));
+	u32 busy = ndm_test_iface(ndm_test_device(test, "busy", 3)), i;
+	struct ndm_drop_row *row;
+
+	start(test);
+	for (i = 0; i < ndm_rows.limit; i++)
+		drop(i, NDM_REASON_VAGUE, i % 2 ? quiet : busy, ETH_P_IP)->last -= 120 * HZ;
+	/* One recent drop saves all the rows of its device. */
+	drop(0, NDM_REASON_VAGUE, busy, ETH_P_IP);
+
+	EXPECT_NUMBER(test, drop(0, NDM_REASON_VAGUE, busy, ETH_P_IPV6)->key.iface, busy);
+	ndm_table_for_each(row, &ndm_rows.table)
+		KUNIT_EXPECT_NE(test, row->key.iface, quiet);
+	EXPECT_NUMBER(test, ndm_counter_read(&lost_drop_rows), ndm_rows.limit / 2);
+	expect_total(test, i + 2);
+}
+
 static void made_up_reasons_are_still_counted(struct kunit *test)
 {
 	u32 i, kinds;
@@ -104,6 +137,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(ethertypes_get_few_rows),
 	KUNIT_CASE(noise_leaves_room_for_a_loss),
 	KUNIT_CASE(deleted_devices_give_their_quota_back),
+	KUNIT_CASE(noise_gives_way_to_a_new_loss),
+	KUNIT_CASE(a_quiet_device_gives_way_whole),
 	KUNIT_CASE(made_up_reasons_are_still_counted),
 	{}
 };
