@@ -106,18 +106,26 @@ static void run_collector(struct work_struct *work)
 }
 
 /*
- * A sender decides how often this runs, so it drains only the crowded tables,
- * and does not interrupt the other CPUs.
+ * Drain the crowded tables, if a probe has asked for that. A sender decides how
+ * often it does, so the other CPUs are not interrupted. This needs the lock, and
+ * whoever holds that for long should call it meanwhile.
  */
-static void make_room(struct work_struct *work)
+void ndm_collector_drain_crowded(void)
 {
 	struct ndm_component *component;
 
+	if (!READ_ONCE(kicked))
+		return;
 	WRITE_ONCE(kicked, false);
-	mutex_lock(&collector_lock);
 	list_for_each_entry(component, &components, link)
 		if (component->cpu_table)
 			ndm_cpu_table_drain_crowded(component->cpu_table);
+}
+
+static void make_room(struct work_struct *work)
+{
+	mutex_lock(&collector_lock);
+	ndm_collector_drain_crowded();
 	mutex_unlock(&collector_lock);
 	usleep_range(REST_US, 2 * REST_US);
 }

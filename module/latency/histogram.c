@@ -10,14 +10,34 @@
 #include "latency/histogram.h"
 
 #define CPU_SLOTS	512
-#define BASE_ROWS	16384
-#define ROWS_PER_CPU	128
-#define ROWS_PER_DEVICE	4	/* the least that a device in use takes */
+/*
+ * A pod whose waits have spread for months, from nanoseconds to seconds, takes
+ * about 95 rows for its two devices. The default holds 110 such pods.
+ */
+#define BASE_ENTRIES	42240
+#define ENTRIES_PER_CPU	128
+/* The parameter counts buckets, on the assumption that rows are half full. */
+#define ENTRIES_PER_ROW	(NDM_BUCKET_STEPS / 2)
+/* A device in use has at least one row for each of three stages. */
+#define ROWS_PER_DEVICE	3
+
+/* One CPU's samples in one bucket, since the last drain. */
+struct bucket_count {
+	union bucket_key {
+		struct {
+			u32 iface;
+			u16 stage;
+			u16 bucket;
+		};
+		u64 word;
+	} key;
+	struct ndm_waits waits;
+};
 
 struct device_row {
-	u64 key;	/* its interface */
-	u64 samples;
+	u32 key;	/* its interface */
 	bool folded;
+	u64 samples;
 };
 
 unsigned int ndm_latency_entries;
@@ -30,33 +50,38 @@ static struct ndm_counter aged_latency_rows = NDM_AGED("latency_rows");
 static void merge_bucket(const void *data);
 
 static struct ndm_cpu_table cpu_table __read_mostly =
-	NDM_CPU_TABLE(struct ndm_bucket_row, CPU_SLOTS, merge_bucket, NULL);
+	NDM_CPU_TABLE(struct bucket_count, CPU_SLOTS, merge_bucket, NULL);
 static struct ndm_table devices = NDM_TABLE(struct device_row);
 static struct ndm_backoff sweep_backoff;
 
-static u64 add_bucket(void *to, const void *from)
+static u64 add_octave(void *to, const void *from)
 {
-	const struct ndm_bucket_row *more = from;
+	struct ndm_waits waits;
+	u64 samples = 0;
+	u32 step;
 
-	ndm_bucket_add(to, more);
-	return more->samples;
+	for (step = 0; step < NDM_BUCKET_STEPS; step++) {
+		waits = ndm_octave_get(from, step);
+		ndm_octave_add(to, step, &waits);
+		samples += waits.samples;
+	}
+	return samples;
 }
 
 struct ndm_iface_table ndm_histograms = {
-	.table = NDM_TABLE(struct ndm_bucket_row),
-	.add = add_bucket,
+	.table = NDM_TABLE(struct ndm_octave),
+	.add = add_octave,
 	.aged = &aged_latency_rows,
 	.lost = &lost_latency_rows,
 };
 
-static __always_inline void add_sample(struct ndm_bucket_row *row, u64 ns,
-				       u32 weight)
+static __always_inline void add_sample(struct ndm_waits *waits, u64 ns, u32 weight)
 {
-	row->estimate += weight;
-	row->samples++;
-	row->sum_ns += ns * weight;
-	if (ns > row->max_ns)
-		row->max_ns = ns;
+	waits->estimate += weight;
+	waits->samples++;
+	waits->sum_ns += ns * weight;
+	if (ns > waits->max_ns)
+		waits->max_ns = ns;
 }
 
 /*
@@ -69,9 +94,9 @@ static __always_inline bool takes_devices(void)
 	return !ndm_cpu_table_is_full(&cpu_table, CPU_SLOTS, NDM_PRIORITY_NORMAL);
 }
 
-static noinline void add_to_new_row(union ndm_bucket_key key, u64 ns, u32 weight)
+static noinline void add_to_new_row(union bucket_key key, u64 ns, u32 weight)
 {
-	struct ndm_bucket_row *row = NULL;
+	struct bucket_count *row = NULL;
 
 	if (takes_devices())
 		row = ndm_cpu_table_get(&cpu_table, &key.word, NDM_PRIORITY_NORMAL);
@@ -80,7 +105,7 @@ static noinline void add_to_new_row(union ndm_bucket_key key, u64 ns, u32 weight
 		row = ndm_cpu_table_get(&cpu_table, &key.word, NDM_PRIORITY_RESERVE);
 	}
 	if (row) {
-		add_sample(row, ns, weight);
+		add_sample(&row->waits, ns, weight);
 	} else {
 		ndm_count(&latency_samples, 1);
 		ndm_count(&lost_latency_rows, 1);
@@ -101,23 +126,23 @@ void ndm_record_latency(enum ndm_stage stage, u32 iface, u64 from_ns, u64 to_ns,
 			u32 weight)
 {
 	u64 ns = ndm_elapsed(from_ns, to_ns);
-	union ndm_bucket_key key = {
+	union bucket_key key = {
 		.iface = iface,
 		.stage = stage,
 		.bucket = ndm_bucket_of(ns),
 	};
-	struct ndm_bucket_row *row;
+	struct bucket_count *row;
 
 	row = ndm_cpu_table_first_slot(&cpu_table, CPU_SLOTS, key.word, 0);
 	if (likely(row->key.word == key.word) && takes_devices())
-		add_sample(row, ns, weight);
+		add_sample(&row->waits, ns, weight);
 	else
 		add_to_new_row(key, ns, weight);
 }
 
 static bool is_lighter(const void *row, void *most_samples)
 {
-	u64 iface = ndm_row_iface(row);
+	u32 iface = ndm_row_iface(row);
 	struct device_row *device = ndm_table_find(&devices, &iface);
 
 	if (!device)
@@ -147,7 +172,7 @@ static bool is_deleted(const void *data)
 }
 
 /* When there is no room for a new device, deleted ones are removed. */
-static struct device_row *device_for(u64 iface)
+static struct device_row *device_for(u32 iface)
 {
 	struct device_row *device = ndm_table_get(&devices, &iface);
 
@@ -158,29 +183,35 @@ static struct device_row *device_for(u64 iface)
 	return ndm_table_get(&devices, &iface);
 }
 
-static struct ndm_bucket_row *row_for(const struct ndm_bucket_row *more)
+static struct ndm_octave *row_for(const struct ndm_octave_key *key, u64 samples)
 {
-	struct ndm_iface_table *counts = &ndm_histograms;
-	struct device_row *device = device_for(more->key.iface);
+	struct device_row *device = device_for(key->iface);
 
 	if (device)
-		device->samples += more->samples;
-	if (device && !device->folded &&
-	    !ndm_iface_table_make_room(counts, &more->key))
+		device->samples += samples;
+	if (device && !device->folded && !ndm_iface_table_make_room(&ndm_histograms, key))
 		fold_lightest_devices();
 	if (!device || device->folded)
-		return ndm_iface_table_wildcard(counts, &more->key);
-	return ndm_iface_table_get(counts, &more->key);
+		return ndm_iface_table_wildcard(&ndm_histograms, key);
+	return ndm_iface_table_get(&ndm_histograms, key);
 }
 
 static void merge_bucket(const void *data)
 {
-	const struct ndm_bucket_row *more = data;
-	struct ndm_bucket_row *row = row_for(more);
+	const struct bucket_count *count = data;
+	const struct ndm_octave_key key __aligned(8) = {
+		.iface = count->key.iface,
+		.stage = count->key.stage,
+		.octave = count->key.bucket / NDM_BUCKET_STEPS,
+	};
+	u64 samples = count->waits.samples;
+	struct ndm_octave *row = row_for(&key, samples);
 
-	ndm_iface_table_counted(&ndm_histograms, row, more->key.iface,
-				add_bucket(row, more));
-	ndm_count(&latency_samples, more->samples);
+	ndm_count(&latency_samples, samples);
+	if (ndm_octave_add(row, count->key.bucket % NDM_BUCKET_STEPS, &count->waits))
+		ndm_iface_table_counted(&ndm_histograms, row, key.iface, samples);
+	else
+		ndm_count(&lost_latency_rows, samples);
 }
 
 static void histogram_collect(void)
@@ -196,11 +227,12 @@ static void histogram_reset(void)
 
 static int histogram_init(void)
 {
-	u32 rows = ndm_latency_entries ?:
-		   BASE_ROWS + ROWS_PER_CPU * num_possible_cpus();
+	u32 entries = ndm_latency_entries ?:
+		      BASE_ENTRIES + ENTRIES_PER_CPU * num_possible_cpus();
+	u32 rows = entries / ENTRIES_PER_ROW;
 	int err;
 
-	err = ndm_iface_table_init(&ndm_histograms, rows, NDM_STAGES * NDM_BUCKETS);
+	err = ndm_iface_table_init(&ndm_histograms, rows, NDM_STAGES * NDM_OCTAVES);
 	if (err)
 		return err;
 	err = ndm_table_init(&devices, rows / ROWS_PER_DEVICE);

@@ -31,7 +31,7 @@ static struct ndm_param latency_entries_param = {
 
 module_param_cb(latency_entries, &ndm_param_ops, &latency_entries_param, 0444);
 MODULE_PARM_DESC(latency_entries,
-		 "histogram rows, 1024 to 4194304 (default 0: by CPU count)");
+		 "histogram buckets, 1024 to 4194304 (default 0: by CPU count)");
 
 static struct ndm_param slow_us_param = {
 	.value = &ndm_slow_us,

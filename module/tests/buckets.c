@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "latency/histogram.h"
+#include "latency/series.h"
 #include "support.h"
 
 #define WAITS 400
@@ -37,36 +37,35 @@ static int ascending(const void *a, const void *b)
 
 static void percentiles_agree_with_sorting(struct kunit *test)
 {
-	struct ndm_bucket_row *rows;
+	struct ndm_series *series;
 	u32 i, total = 0;
 	u64 *waits;
 
-	rows = ndm_test_alloc(test, NDM_BUCKETS * sizeof(*rows));
+	series = ndm_test_alloc(test, sizeof(*series));
 	waits = ndm_test_alloc(test, WAITS * 4 * sizeof(*waits));
 	for (i = 0; i < WAITS; i++) {
-		struct ndm_bucket_row sample = {
+		struct ndm_waits sample = {
 			.estimate = 1 + ndm_test_below(4),
 			.max_ns = random_wait(),
 		};
-		u32 bucket = ndm_bucket_of(sample.max_ns);
 
-		rows[bucket].key.bucket = bucket;
-		ndm_bucket_add(&rows[bucket], &sample);
+		ndm_waits_add(&series->buckets[ndm_bucket_of(sample.max_ns)], &sample);
+		ndm_waits_add(&series->all, &sample);
 		while (sample.estimate--)
 			waits[total++] = sample.max_ns;
 	}
 	sort(waits, total, sizeof(*waits), ascending, NULL);
 	for (i = 1; i <= 100; i++)
-		expect_close(test, ndm_percentile(rows, total, i),
+		expect_close(test, ndm_percentile(series, i),
 			     waits[DIV_ROUND_UP(total * i, 100) - 1]);
 }
 
 static void the_sum_does_not_wrap(struct kunit *test)
 {
-	struct ndm_bucket_row row = { .sum_ns = U64_MAX - 5 };
-	const struct ndm_bucket_row more = { .sum_ns = 10 };
+	struct ndm_waits row = { .sum_ns = U64_MAX - 5 };
+	const struct ndm_waits more = { .sum_ns = 10 };
 
-	ndm_bucket_add(&row, &more);
+	ndm_waits_add(&row, &more);
 	KUNIT_EXPECT_EQ(test, row.sum_ns, U64_MAX);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/cpu_table.h"
 #include "latency/completion.c"
+#include "latency/series.h"
 #include "latency/trace.c"
 #include "support.h"
 
@@ -37,15 +38,18 @@ static void free_sent(unsigned int count, const void *caller)
 	local_irq_enable();
 }
 
+static void add_samples(const struct ndm_series *series, void *samples)
+{
+	*(u64 *)samples += series->all.samples;
+}
+
 static u64 recorded_samples(void)
 {
-	const struct ndm_bucket_row *row;
 	u64 samples = 0;
 
 	ndm_completions_flush();
 	ndm_test_drain(ndm_histogram_component.cpu_table);
-	ndm_table_for_each(row, &ndm_histograms.table)
-		samples += row->samples;
+	ndm_series_walk(add_samples, &samples);
 	return samples;
 }
 

@@ -3,6 +3,7 @@
 #include <linux/moduleparam.h>
 
 #include "core/alloc.c"
+#include "core/collector.h"
 #include "core/component.c"
 #include "core/counter.c"
 #include "core/registry.h"
@@ -25,6 +26,10 @@ static unsigned long allocated_before;
 void ndm_test_kick(void)
 {
 	ndm_test_kicks++;
+}
+
+void ndm_collector_drain_crowded(void)
+{
 }
 
 /* Set a component up until the end of the test. */
