@@ -5,21 +5,10 @@
 # Full tables lose detail and say so, but never a count, and memory is bounded.
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
+# shellcheck source=lib/pairs.sh
+source "$SELFTESTS/lib/pairs.sh"
 
 ADDRESSES="ffffffffffff 020000000001"
-STRAY="020000000099 020000000001 0800"
-
-# add_pairs FIRST LAST: what is sent on outN is dropped on inN.
-add_pairs() {
-	local i
-
-	for ((i = $1; i <= $2; i++)); do
-		echo "link add out$i up numtxqueues 1 numrxqueues 1 group 1" \
-			"type veth peer name in$i numtxqueues 1 numrxqueues 1"
-		echo "link set in$i up"
-	done >"$TMP/commands"
-	ip_in a <"$TMP/commands" && must traffic ready "out$2" ns=a
-}
 
 # Prints how many devices inN have more than N drops, or with "=", exactly N.
 devices_with() {
@@ -62,18 +51,6 @@ case_more_devices_than_rows() {
 	folded=$(sum drops COUNT 'DEV=[*]' CLASS!=noise)
 	want_min "some were folded" "$folded" 1
 	want_min "which status reports" "$(status lost_drop_rows)" "$folded"
-}
-
-# The allocator gives each batch the addresses of the batch before.
-churn() {
-	local first
-
-	for ((first = 1; first <= $1; first += $2)); do
-		add_pairs "$first" $((first + $2 - 1))
-		must traffic spread out "$STRAY" ns=a first="$first" \
-			last=$((first + $2 - 1))
-		ip_in a <<<"link del group 1"
-	done
 }
 
 case_reused_addresses() {

@@ -171,7 +171,7 @@ try_device() {
 	END
 }
 
-# The notifiers of modules and of memory allocate nothing themselves.
+# The notifier of memory allocates nothing, and that of modules only beside a reader.
 case_notifiers() {
 	reload || return
 	sweep try_namespace 3
