@@ -30,6 +30,18 @@ case_drops() {
 		"400 300 300 in 2 other rows"
 }
 
+# The reader holds each datagram for 200 ms.
+case_waits() {
+	local figures
+
+	need_guest && set_params sample=1 && reset_module || return
+	traffic deliver 10.0.1.2 7000 ns=a to=b count=3 hold_us=200000
+	figures=$(cells latency "ESTIMATE MAX_NS" STAGE=rx_socket DEV=b1)
+	want_min "the wait was timed" "${figures#* }" 200000000
+	want_match "and is shown as the table has it" "$(lines ' b1 rx_socket$')" \
+		"^3 [0-9]+ms [0-9]+ms $((${figures#* } / 1000000))ms ${NETNS[b]} b1 rx_socket$"
+}
+
 case_odd_name() {
 	local name=$'\e[31m\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff'
 
@@ -37,7 +49,7 @@ case_odd_name() {
 	wire a b 2
 	traffic udp 10.0.2.2 9 ns=a count=3
 	await reached 3 drops COUNT DEV=b2
-	must ip -n b link set b2 down name "$name"
+	must ip -n b link set b2 down && must ip -n b link set b2 name "$name"
 	want_match "is escaped and cut" "$(lines '^3 .* stray')" ' \\x1b\[31m\\xff\.\.\. '
 	want "and the widest line fits" "$(wc -L <"$DEBUGFS/summary")" 50 80
 	must ip -n a link del a2

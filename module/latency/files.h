@@ -9,5 +9,8 @@ void ndm_show_latency(struct ndm_text *text);
 void ndm_show_histograms(struct ndm_text *text);
 void ndm_show_napi(struct ndm_text *text);
 void ndm_show_timeline(struct ndm_text *text);
+void ndm_summarize_latency(struct ndm_text *text);
+
+const char *ndm_stage_name(unsigned int stage);
 
 #endif

@@ -14,6 +14,11 @@ static const char *const stage_names[NDM_STAGES] = {
 	[NDM_TX_DEVICE] = "tx_device",
 };
 
+const char *ndm_stage_name(unsigned int stage)
+{
+	return stage_names[stage];
+}
+
 static void cells_series(struct ndm_text *text, const struct ndm_series *series)
 {
 	ndm_cell(text, "%s", stage_names[series->stage]);

@@ -74,6 +74,7 @@ static const struct ndm_file files[] = {
 const struct ndm_source ndm_latency_source = {
 	.components = components,
 	.files = files,
+	.summarize = ndm_summarize_latency,
 	.probes = ndm_latency_probes,
 	.start = latency_start,
 	.stop = latency_stop,
