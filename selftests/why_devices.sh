@@ -48,6 +48,13 @@ case_fq_flow_limit() {
 	never_says '10,000'
 }
 
+case_htb_without_a_class() {
+	need_kmod sch_htb || return
+	shape handle 1: htb direct_qlen 0
+	send_back
+	explains qdisc-unclassified 'is("loss"; 20)' 'quotes("direct_qlen")'
+}
+
 case_fq_limit() {
 	need_kmod sch_fq || return
 	shape handle 1: fq limit 7 maxrate 8bit initial_quantum 1 quantum 100

@@ -129,5 +129,18 @@ case_cloned_tunnel_mac() {
 	explains vxlan-same-mac 'is("loss"; 20; 29)' 'quotes("src.* 02:00:00:00:00:77")'
 }
 
+# A container reaches itself through the address of a service.
+case_hairpin() {
+	need_command nft && need_kmod nft_nat && need_kmod br_netfilter || return
+	lan
+	sysctl_in victim net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1
+	station pod 10.1.0.2/24 "route add default via 10.1.0.1"
+	nat prerouting "ip daddr 10.96.0.5 dnat to 10.1.0.2"
+	must traffic udp 10.1.0.2 7000 ns=victim count=1
+	reset_module
+	must traffic udp 10.96.0.5 7000 ns=pod count=20
+	explains bridge-hairpin 'is("loss"; 20)' 'runs("dev to_pod hairpin on")'
+}
+
 begin_why
 run_cases

@@ -150,6 +150,9 @@ static struct span plain_limit(const char *kind, struct span options)
 		return span_attr(options, TCA_PIE_LIMIT);
 	if (streq(kind, "fq_pie"))
 		return span_attr(options, TCA_FQ_PIE_LIMIT);
+	/* That of what is in no class. */
+	if (streq(kind, "htb"))
+		return span_attr(options, TCA_HTB_DIRECT_QLEN);
 	if (streq(kind, "hhf"))
 		return span_attr(options, TCA_HHF_BACKLOG_LIMIT);
 	return (struct span){};
@@ -206,6 +209,7 @@ static void take_qdisc(struct span message, void *context)
 	row_set_raw(qdisc, "KIND", kind);
 	row_set_u64(qdisc, "DROPS", queue.drops);
 	row_set_u64(qdisc, "QLEN", queue.qlen);
+	row_set_u64(qdisc, "OVERLIMITS", queue.overlimits);
 	take_limits(qdisc, kind, span_attr(attrs, TCA_OPTIONS),
 		    span_attr(span_attr(attrs, TCA_STATS2), TCA_STATS_APP));
 }

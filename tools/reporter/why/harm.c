@@ -114,6 +114,9 @@ static bool is_minor(const struct finding *finding)
 	if (finding->current || finding->harm == HARM_OUTAGE ||
 	    (finding->sightings && streq(finding->class, "loss")))
 		return false;
+	/* Nor is anything that kept a real client from connecting. */
+	if (finding->harm == HARM_BLOCKING && has_failed_handshake(finding))
+		return false;
 	if (is_stale(finding) && finding->harm == HARM_STRAY)
 		return true;
 	if (finding->count <= SLIGHT_PACKETS && is_all_chatter(finding))

@@ -56,6 +56,7 @@ static const struct column qdiscs[] = {
 	{ "KIND", COLUMN_TEXT, COLUMN_KEY },
 	{ "DROPS", COLUMN_NUMBER, COLUMN_GROWS },
 	{ "QLEN", COLUMN_NUMBER },
+	{ "OVERLIMITS", COLUMN_NUMBER },
 	{ "LIMIT", COLUMN_NUMBER },
 	{ "RATE_BPS", COLUMN_NUMBER },
 	{ "BURST", COLUMN_NUMBER },
