@@ -78,6 +78,15 @@ case_mtu() {
 	explains mtu 'is("loss"; 20)' 'quotes("1280")'
 }
 
+case_mtu_errors_are_filtered() {
+	router "route add FAR dev out" || return
+	sysctl_in victim net.ipv4.icmp_ratemask=0
+	firewall src ip "chain in { type filter hook input priority 0; ip protocol icmp drop; }" ||
+		return
+	send "$FAR" 7000 size=1400 df=1
+	explains firewall '.rank == 1 and .netns_name == "src"' 'any(.effects[]; .cause == "mtu")'
+}
+
 case_neighbour_failed() {
 	victim
 	sysctl_in victim "net.ipv4.neigh.$DEV.retrans_time_ms=100"

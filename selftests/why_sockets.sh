@@ -142,6 +142,13 @@ case_syn_queue() {
 		'.socket.comm == "flooded"' 'runs("tcp_syncookies=1")'
 }
 
+case_no_route_to_the_client() {
+	victim
+	daemon listener 7000 ns=victim name=cut_off
+	must traffic syn "$DST" 7000 ns=src count=5 from=172.17.0.2
+	explains syn-no-route 'is("loss"; 5)' '.socket.comm == "cut_off"'
+}
+
 case_tcp_signature() {
 	victim
 	daemon strict 179 ns=victim md5="$SRC" name=bgpd

@@ -86,6 +86,12 @@ static void add_arp_keys(struct keys *keys, const struct suspect *part)
 		add_key(keys, neighbour_key(address_owner(part, dst), src));
 }
 
+/* The ICMP error that tells a sender to send smaller packets. */
+static bool is_too_big_error(const struct row *flow)
+{
+	return cell_is(flow, "ICMP", cell_is(flow, "L4PROTO", "icmp") ? "3/4" : "2/0");
+}
+
 /* What @part has that another finding can share, as the root or as the effect. */
 static struct keys keys_of(const struct suspect *part, enum shared shared,
 			   bool as_root)
@@ -105,6 +111,9 @@ static struct keys keys_of(const struct suspect *part, enum shared shared,
 		pid = fact(part, suspect_is(part, "latency") ? "reader.PID" : "socket.PID");
 		if (is_known(pid))
 			add_key(&keys, pid);
+	} else if (shared == SHARED_TOO_BIG) {
+		if (!as_root || is_too_big_error(part->flow))
+			add_key(&keys, host_key(part, cell(part->flow, as_root ? "DST" : "SRC")));
 	} else if (shared == SHARED_NEXT_HOP) {
 		if (as_root)
 			add_arp_keys(&keys, part);

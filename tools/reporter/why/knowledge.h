@@ -50,7 +50,7 @@ struct piece {
 
 /* What a consequence shares with the finding that it follows from. */
 enum shared {
-	SHARED_FLOW, SHARED_ADDRESSES, SHARED_NEXT_HOP, SHARED_PROCESS,
+	SHARED_FLOW, SHARED_ADDRESSES, SHARED_NEXT_HOP, SHARED_TOO_BIG, SHARED_PROCESS,
 	SHARED_DEVICE, SHARED_NAMESPACE, SHARED_HOST, NR_SHARED
 };
 

@@ -23,6 +23,7 @@ static const char *const keywords[NR_KEYWORDS] = {
 
 static const char *const shared_names[NR_SHARED] = {
 	[SHARED_FLOW] = "flow",			[SHARED_ADDRESSES] = "addresses",
+	[SHARED_TOO_BIG] = "too-big",
 	[SHARED_NEXT_HOP] = "next-hop",		[SHARED_DEVICE] = "device",
 	[SHARED_NAMESPACE] = "namespace",	[SHARED_HOST] = "host",
 	[SHARED_PROCESS] = "process",
