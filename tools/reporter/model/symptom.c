@@ -13,8 +13,7 @@ static const struct {
 	{ SYMPTOM_NO_ROUTE, "no-route", "IP_*NOROUTES|IP_INADDRERRORS",
 	  "ip_error*|ip6_pkt_*|dst_discard*|ip_forward*|ip6_forward*" },
 	{ SYMPTOM_NO_NEIGHBOUR, "no-neighbour", "NEIGH_*",
-	  "neigh_destroy*|neigh_invalidate*|__neigh_event_send*|"
-	  "neigh_resolve_output*|*_error_report*" },
+	  "neigh_destroy*|neigh_invalidate*|__neigh_event_send*|neigh_resolve_*|*_error_report*" },
 	{ SYMPTOM_WRONG_MAC, "wrong-mac", "OTHERHOST|VXLAN_*|NO_TX_TARGET",
 	  "ip*_rcv_core*|*br_forward*|br_flood*|br_handle_frame_finish*|vxlan_*" },
 	{ SYMPTOM_HOOK, "hook", "", "nf_hook_slow*|ip_vs_*" },
