@@ -125,7 +125,7 @@ case_xdp() {
 case_mirred() {
 	need_kmod act_mirred && need_kmod act_gact && need_kmod cls_u32 &&
 		need_kmod sch_ingress && need_kmod dummy || return
-	grep -q sched_mirred_dev /sys/kernel/btf/vmlinux ||
+	grep -qs sched_mirred_dev /sys/kernel/btf/vmlinux ||
 		skip "the kernel keeps no trace of mirred's target" || return
 	pair
 	ip_in b <<<"link add sink type dummy"
