@@ -17,7 +17,8 @@ WARNINGS	:= -Wall -Wextra -Wshadow -Wmissing-prototypes -Wwrite-strings \
 OUR_CFLAGS	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. \
 		   -DVERSION='"$(VERSION)"' $(WARNINGS) \
 		   -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
-OUR_LDFLAGS	:= -Wl,--gc-sections -Wl,--as-needed
+# Code on pages of its own would cost 6 KiB of padding, of 512 in all.
+OUR_LDFLAGS	:= -Wl,--gc-sections -Wl,--as-needed -Wl,-z,noseparate-code
 LDLIBS		:= -lsmartcols -lmnl
 
 # The tables hold many pointers, whose relocations are a twelfth of the program
