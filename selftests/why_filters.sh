@@ -20,7 +20,7 @@ case_conntrack_full() {
 	host_sysctl net.netfilter.nf_conntrack_max=1
 	send "$DST" 7001
 	explains conntrack-full 'is("loss"; 20)' 'quotes("nf_conntrack_max.* 1\\b")' \
-		'.counters.conntrack_drop == 20'
+		'.counters.conntrack_drop == 20' 'quotes("\($SRC) \\(1\\)")' 'quotes("tcp port 7000")'
 	never_says 'nftrace|firewall'
 }
 

@@ -30,6 +30,13 @@ case_late_answers() {
 	never_says 'closed-port|start it'
 }
 
+case_connection_is_gone() {
+	need_reason_for_ack || return
+	victim
+	send_ack 40000 7000 1 12
+	explains lost-connection 'is("stray"; 12)'
+}
+
 case_service_is_down() {
 	victim
 	daemon listener 7001 ns=victim

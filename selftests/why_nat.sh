@@ -62,7 +62,7 @@ case_refused_behind_nat() {
 case_out_of_window() {
 	local quarter
 
-	need_nat || return
+	need_nat && need_reason_for_ack || return
 	gateway
 	nat postrouting "snat to $DST"
 	daemon listener 7000 ns=src
@@ -136,6 +136,20 @@ case_nat_to_loopback() {
 		'warns("127.0.0.1")'
 }
 
+# br_netfilter would show the later tests' bridges to the firewall.
+# shellcheck disable=SC2119 # the bridge needs no options
+case_no_hairpin() {
+	need_guest && need_nat && need_kmod br_netfilter || return
+	defer modprobe -qr br_netfilter
+	lan
+	station one 10.1.0.11/24
+	sysctl_in victim net.ipv4.ip_forward=1
+	nat prerouting "udp dport 7000 dnat to 10.1.0.11"
+	must traffic ping 10.1.0.11 ns=victim
+	send_from one 10.1.0.1
+	explains bridge-hairpin 'is("loss"; 5)' 'runs("dev to_one hairpin on")'
+}
+
 case_ipvs_server_leaves() {
 	local service
 
@@ -162,11 +176,19 @@ case_ipvs_server_leaves() {
 }
 
 case_ipvs_has_no_entry() {
-	need_ipvs || return
+	need_ipvs && need_reason_for_ack || return
 	gateway
 	ipvs "-A -t $DST:7000 -s rr" "-a -t $DST:7000 -r $INNER -m"
 	send_ack 5000 7000 1
 	explains ipvs-forgotten 'is("loss"; 1)' 'quotes("\($DST):7000")'
+}
+
+case_ipvs_has_no_route() {
+	need_ipvs || return
+	victim
+	ipvs "-A -u $DST:7000 -s rr" "-a -u $DST:7000 -r $FAR -m"
+	send "$DST" 7000
+	explains ipvs-transmit 'is("loss"; 20)' 'quotes($FAR)'
 }
 
 case_ipvs_server_lacks_address() {

@@ -73,6 +73,40 @@ case_holder_refuses() {
 	explains neighbour-refuses 'is("loss"; 5)' 'quotes("rp_filter.* 10.1.0.1\\b")'
 }
 
+case_local_rule_is_missing() {
+	need_kmod bridge || return
+	lan
+	station one 10.1.0.11/24 "rule del pref 0" "rule add pref 9 to 10.1.0.11 prohibit"
+	impatient victim br0
+	send_from victim 10.1.0.11
+	explains neighbour-refuses 'is("loss"; 5)' 'runs("^ip netns exec one ip rule")'
+}
+
+case_slow_neighbour() {
+	need_kmod bridge || return
+	lan
+	station one 10.1.0.11/24
+	sysctl_in victim net.ipv4.neigh.br0.{unres_qlen_bytes=1,retrans_time_ms=60000}
+	send_from victim 10.1.0.77
+	must ip -n victim neigh change 10.1.0.77 lladdr 02:00:00:00:00:77 nud stale dev br0
+	explains neighbour-queue 'is("loss"; 4)' 'runs("br0/unres_qlen_bytes")'
+}
+
+bridge_is_down() {
+	[[ $(ip -n victim link show br0) == *"state DOWN"* ]]
+}
+
+case_unused_bridge() {
+	need_kmod bridge || return
+	lan
+	must ip -n victim link add port master br0 type veth
+	must await bridge_is_down
+	must ip -n victim route add default via "$SRC"
+	impatient victim br0
+	send_from victim 10.1.0.77
+	explains neighbour-cut-off 'is("loss"; 5)' 'quotes("default via \($SRC)")'
+}
+
 case_overlapping_subnet() {
 	need_kmod bridge || return
 	lan

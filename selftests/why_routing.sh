@@ -106,7 +106,7 @@ case_neighbour_table() {
 	for host in 71 72 73 74; do
 		traffic udp "${SRC%1}$host" 7000 ns=victim 2>/dev/null
 	done
-	explains neighbour-table 'quotes("gc_thresh3.* 1\\b")'
+	explains neighbour-table 'quotes("gc_thresh3.* 1\\b")' 'quotes("\($DEV) in .*victim")'
 	defer ip -n victim link del "$DEV"
 }
 

@@ -50,13 +50,18 @@ send_from() {
 	must traffic udp "$2" 7000 ns="$1" count=5 "${@:3}"
 }
 
-# send_ack SPORT DPORT SEQUENCE: a bare TCP segment from $SRC to $DST, with a good
-# checksum.
+# send_ack SPORT DPORT SEQUENCE [COUNT]: a bare TCP segment from $SRC to $DST, with
+# a good checksum.
 send_ack() {
 	local sum=$((2 * (0x0a00 + (link << 8)) + 1 + 2 + 6 + 20)) header
 
 	((sum += $1 + $2 + ($3 >> 16) + ($3 & 0xffff) + 0x5010 + 0x1000))
 	printf -v header '%04x%04x %08x 00000000 50101000 %04x0000' "$1" "$2" "$3" \
 		$((0xffff - sum % 0xffff))
-	send_frames "$(ipv4 6 "$header")" ipsum=1 count=1
+	send_frames "$(ipv4 6 "$header")" ipsum=1 count="${4:-1}"
+}
+
+# Without a reason, the module cannot tell such a segment from an old duplicate.
+need_reason_for_ack() {
+	kernel_at_least 5 17 || skip "the kernel gives no reason for a segment with no socket"
 }
