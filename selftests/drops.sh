@@ -201,7 +201,7 @@ case_unread_at_close() {
 
 # The out-of-order queue keeps a tree link where the device was.
 case_pruned_tcp_queue() {
-	has_reasons || skip "this kernel prunes silently" || return
+	has_reason TCP_OFO_QUEUE_PRUNE || skip "this kernel prunes silently" || return
 	daemon listener 7005 ns=b addr=:: rcvbuf=65536
 	mark drops
 	must traffic gaps fd00:1::2 7005 ns=a count=400

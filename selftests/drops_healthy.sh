@@ -101,7 +101,7 @@ case_duplicated_segments() {
 	must traffic tcp fd00:1::2 80 ns=a count=3 size=20000 close_last=1
 	want_min "the kernel saw duplicates" "$(mib b TcpExtDelayedACKLost)" 1
 	# Before TCP had reasons for them, it freed most duplicates without a trace.
-	grep -q TCP_OLD_DATA /sys/kernel/tracing/events/skb/kfree_skb/format || return 0
+	has_reason TCP_OLD_DATA || return 0
 	want_min "as noise" "$(sum drops COUNT "$(ours b)" CLASS=noise 'REASON=TCP_.*')" 1
 	# A duplicate that another CPU overtook fails the checks for a foreign segment.
 	want "and no loss" "$(sum drops COUNT "$(ours a b)" CLASS=loss \

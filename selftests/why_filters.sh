@@ -13,6 +13,8 @@ source "$SELFTESTS/lib/why.sh"
 # Open connections cannot be evicted to make room.
 case_conntrack_full() {
 	need_guest && need_command nft && need_kmod nf_conntrack || return
+	# Without this file, as on Ubuntu, only ctnetlink has the counters.
+	[[ -e /proc/net/stat/nf_conntrack ]] || need_kmod nf_conntrack_netlink || return
 	victim
 	rules ip input "ct state invalid drop"
 	daemon listener 7000 ns=victim backlog=10

@@ -127,6 +127,7 @@ traces_the_rule() {
 case_one_of_these() {
 	local command monitors=0
 
+	need_kmod nft_quota || return
 	victim
 	rules ip input "udp dport 7001 limit rate 1/hour burst 5 packets counter drop
 		udp dport 7002 drop; quota over 9 mbytes counter drop; udp dport 7001 drop"

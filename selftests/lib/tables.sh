@@ -115,10 +115,17 @@ has_reasons() {
 	[[ $format == *reason* ]]
 }
 
-# reason REGEX: the term for that reason, or for none on a kernel without any.
+# has_reason REGEX: Ubuntu 22.04's kernel, for one, has only the first dozen.
+has_reason() {
+	grep -qE "\"($1)\"" /sys/kernel/tracing/events/skb/kfree_skb/format
+}
+
+# reason REGEX: the term for that reason, or for what a kernel without it gives.
 reason() {
-	if has_reasons; then
+	if has_reason "$1"; then
 		echo "REASON=$1"
+	elif has_reasons; then
+		echo "REASON=$1|NOT_SPECIFIED"
 	else
 		echo "REASON=-"
 	fi
