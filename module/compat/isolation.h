@@ -4,14 +4,15 @@
 
 #include <linux/rcupdate.h>
 #include <linux/sched/isolation.h>
-#include <linux/tick.h>
 
 #include "compat/features.h"
 
 #ifdef NDM_HAVE_HK_TYPE
 #define NDM_HK_DOMAIN HK_TYPE_DOMAIN
+#define NDM_HK_TICK HK_TYPE_TICK
 #else
 #define NDM_HK_DOMAIN HK_FLAG_DOMAIN
+#define NDM_HK_TICK HK_FLAG_TICK
 #endif
 
 /*
@@ -24,9 +25,10 @@ static inline bool ndm_cpu_is_isolated(int cpu)
 
 	/* Newer kernels replace the mask at run time. */
 	rcu_read_lock();
-	isolated = !housekeeping_cpu(cpu, NDM_HK_DOMAIN);
+	isolated = !housekeeping_cpu(cpu, NDM_HK_DOMAIN) ||
+		   !housekeeping_cpu(cpu, NDM_HK_TICK);
 	rcu_read_unlock();
-	return isolated || tick_nohz_full_cpu(cpu);
+	return isolated;
 }
 
 #endif
