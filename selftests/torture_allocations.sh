@@ -11,6 +11,7 @@ source "${0%/*}/lib/lib.sh"
 source "$SELFTESTS/lib/torture.sh"
 
 FAULTS=(/sys/kernel/debug/{failslab,fail_page_alloc})
+ANY_MODULE=(require-start=0xffffffffa0000000 require-end=0xffffffffff000000)
 PLENTY=1000000
 EVERY=${TORTURE_EVERY_ALLOCATION:-0}
 
@@ -29,9 +30,21 @@ set_faults() {
 aim_faults() {
 	defer set_faults probability=0
 	set_faults verbose=0 ignore-gfp-wait=N task-filter=Y stacktrace-depth=32 \
-		require-start=0xffffffffa0000000 require-end=0xffffffffff000000
+		"${ANY_MODULE[@]}"
 	echo 2 >"${FAULTS[1]}/min-order"
 	[[ $(</proc/cmdline) != *kmemleak=on* ]] || spare_kmemleak
+}
+
+# Until the case ends. Other modules, such as conntrack, allocate for each new
+# namespace too, and rightly refuse the namespace when that fails.
+aim_at_own_module() {
+	local code
+
+	mapfile -t code < <(awk '$2 ~ /^[tT]$/ && $4 == "[netdropmon]" { print $1 }' \
+		/proc/kallsyms | sort)
+	((${#code[@]})) || fail "set-up: the module is in /proc/kallsyms" || return
+	defer set_faults "${ANY_MODULE[@]}"
+	set_faults require-start="0x${code[0]}" require-end="0x${code[-1]}"
 }
 
 # It allocates a record for each allocation, which would double every sweep.
@@ -173,7 +186,7 @@ try_device() {
 
 # The notifier of memory allocates nothing, and that of modules only beside a reader.
 case_notifiers() {
-	reload || return
+	reload && aim_at_own_module || return
 	sweep try_namespace 3
 	sweep try_device 3
 	want_min "the devices left out are counted" "$(status lost_devices)" 1
