@@ -17,7 +17,8 @@
 
 /*
  * Return whether isolcpus= or nohz_full= names @cpu. A module cannot link with
- * the kernel's own cpu_is_isolated(), which also asks the cpusets.
+ * the kernel's own cpu_is_isolated(), which also asks the cpusets. Nor can it
+ * link with tick_nohz_full_cpu() on 5.10, which does not export its mask.
  */
 static inline bool ndm_cpu_is_isolated(int cpu)
 {
