@@ -387,9 +387,12 @@ static void registry_collect(void)
 
 static void registry_status(struct ndm_text *text)
 {
+	unsigned int devices;
+
 	spin_lock(&registry_lock);
-	ndm_text_add(text, "devices: %u\n", live_devices);
+	devices = live_devices;
 	spin_unlock(&registry_lock);
+	ndm_text_add(text, "devices: %u\n", devices);
 }
 
 static void registry_exit(void)
