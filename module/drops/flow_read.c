@@ -13,7 +13,7 @@
 #include "drops/frame.h"
 #include "drops/origin.h"
 
-static_assert(BITS_PER_TYPE(u16) >= __IPS_MAX_BIT);
+static_assert(__IPS_MAX_BIT <= BITS_PER_TYPE(u16));
 
 #define KNOWN(name) BIT(NDM_DETAIL_##name)
 
