@@ -9,11 +9,11 @@ source "${0%/*}/lib/lib.sh"
 # shellcheck source=lib/why.sh
 source "$SELFTESTS/lib/why.sh"
 
-# agrees CAUSE CLASS COUNT
+# agrees CAUSE CLASS COUNT. A link that comes up also brings IPv6 announcements.
 agrees() {
 	explains "$1" "is(\"$2\"; $3)"
 	want "the module has that class too" \
-		"$(sum drops COUNT "$(in_ns victim)" "CLASS=$2")" "$3"
+		"$(sum drops COUNT "$(in_ns victim)" "CLASS=$2" PROTO=ipv4)" "$3"
 }
 
 # asked_about PORT: until the case ends, so that minor findings are shown.
