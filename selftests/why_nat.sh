@@ -136,11 +136,9 @@ case_nat_to_loopback() {
 		'warns("127.0.0.1")'
 }
 
-# br_netfilter would show the later tests' bridges to the firewall.
 # shellcheck disable=SC2119 # the bridge needs no options
 case_no_hairpin() {
 	need_guest && need_nat && need_kmod br_netfilter || return
-	defer modprobe -qr br_netfilter
 	lan
 	station one 10.1.0.11/24
 	sysctl_in victim net.ipv4.ip_forward=1

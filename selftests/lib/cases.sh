@@ -104,8 +104,10 @@ need_command() {
 
 # need_kmod NAME: load a feature of the kernel, unless it is built in.
 need_kmod() {
-	[[ -d /sys/module/$1 ]] || modprobe -q "$1" ||
-		skip "the kernel has no $1"
+	[[ ! -d /sys/module/$1 ]] || return 0
+	modprobe -q "$1" || skip "the kernel has no $1" || return
+	# These two would put conntrack or the firewall into later tests' namespaces.
+	[[ $1 != @(openvswitch|br_netfilter) ]] || defer modprobe -qr "$1"
 }
 
 # Distributions backport these, so the kernel's version says nothing.
