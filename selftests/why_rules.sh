@@ -161,7 +161,7 @@ case_invalid_is_a_symptom() {
 case_one_direction_only() {
 	local packet far
 
-	router "route add FAR dev out" || return
+	need_kmod nf_conntrack_netlink && router "route add FAR dev out" || return
 	rules ip forward "ct state invalid drop"
 	sysctl_in victim net.netfilter.nf_conntrack_checksum=0
 	printf -v far 0a09%02x09 "$link"
