@@ -249,7 +249,7 @@ void ask_conntrack(struct inquiry *inquiry)
 	else if (!access("/proc/net/nf_conntrack", F_OK))
 		read_from_proc(&reading);
 	else if (inquiry->own)
-		visit_failed(inquiry->visit, NO_READER, ENOPKG);
+		visit_failed(inquiry->visit, NO_READER, ENOPROTOOPT);
 	if (is_suspected(inquiry))
 		count_connections(inquiry, reading.drafts,
 				  reading.is_partial ? total : reading.drafts->nr_rows);
