@@ -162,8 +162,7 @@ case_cgroup_ingress() {
 }
 
 case_openvswitch() {
-	need_kmod openvswitch && need_kmod dummy || return
-	kernel_at_least 6 6 || skip "Open vSwitch frees its drops silently" || return
+	need_ovs_reasons && need_kmod dummy || return
 	victim "link add unplugged type dummy"
 	must traffic ovs_switch switch "$DEV" unplugged 7000 7001 7002 ns=victim
 	send "$DST" 7000 count=5
