@@ -81,6 +81,8 @@ below_shaper() {
 
 case_fq_codel_memory() {
 	below_shaper fq_codel memory_limit 8192 || return
+	[[ $(tc -n victim -s qdisc) == *drop_overmemory* ]] ||
+		skip "this fq_codel holds a local sender's packets beyond its memory_limit" || return
 	explains qdisc '.counters.qdisc_memory_drops == .count' 'quotes("memory_limit of 8.0KiB")'
 }
 
