@@ -68,6 +68,8 @@ static const struct rule {
 	{ NDM_NOISE, VAGUE, ANY, NDM_PKT_SENT | NDM_PKT_IN_DRIVER },
 	{ NDM_NOISE, VAGUE, "net_tx_action", NDM_PKT_SENT },
 	{ NDM_NOISE, VAGUE, "dev_kfree_skb_any*|__dev_kfree_skb_any", NDM_PKT_SENT },
+	/* That helper's own, where the compiler has not inlined it. */
+	{ NDM_NOISE, VAGUE, "kfree_skb_reason", NDM_PKT_SENT },
 
 	/*
 	 * What a socket was given, and then read or left behind. A socket map
