@@ -67,7 +67,7 @@ case_fq_horizon() {
 	need_kmod sch_fq || return
 	shape handle 1: fq horizon 1us
 	daemon server 7001 ns=src
-	background "$TRAFFIC" tcp "$SRC" 7001 ns=victim size=10000000 2>/dev/null
+	background "$TRAFFIC" tcp "$SRC" 7001 ns=victim size=10000000 pacing=50000 2>/dev/null
 	explains qdisc-horizon '.counters.qdisc_horizon_drops > 0' 'quotes("horizon of 1.0*us")'
 }
 

@@ -163,7 +163,7 @@ case_cgroup_ingress() {
 
 case_openvswitch() {
 	need_ovs_reasons && need_kmod dummy || return
-	victim "link add unplugged type dummy"
+	victim "link add unplugged up type dummy" "link set unplugged carrier off"
 	must traffic ovs_switch switch "$DEV" unplugged 7000 7001 7002 ns=victim
 	send "$DST" 7000 count=5
 	send "$DST" 7001 count=10

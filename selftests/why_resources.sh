@@ -41,14 +41,14 @@ case_tcp_memory() {
 		'quotes("spooler.* 12 ")'
 }
 
-# From 6.1 on, a packet that arrives is charged even beyond the limit.
+# From 6.1 on, and on RHEL 9, a packet that arrives is charged even beyond the limit.
 case_cgroup_memory() {
-	! kernel_at_least 6 1 || skip "a cgroup's limit refuses no packet" || return
 	add_cgroup small.service || return
 	victim
 	echo 8M >"$CGROUPS/small.service/memory.max"
 	in_cgroup small.service daemon deaf 7000 ns=victim rcvbuf=100000000 name=glutton
 	must traffic udp 127.0.0.1 7000 ns=victim size=60000 count=200
+	(($(mib victim UdpInErrors))) || skip "a cgroup's limit refuses no packet" || return
 	explains cgroup-memory "is(\"loss\"; $(mib victim UdpInErrors))" \
 		'quotes("small.service")' 'quotes("8.0MiB")' 'quotes("glutton.*:7000")'
 	never_says udp_mem

@@ -71,6 +71,7 @@ int client_socket(const struct address *to, int type)
 
 	set_ip_options(fd, v6);
 	set_if_given(fd, SOL_SOCKET, SO_MARK, "mark");
+	set_if_given(fd, SOL_SOCKET, SO_MAX_PACING_RATE, "pacing");
 	set_if_given(fd, SOL_SOCKET, SO_SNDBUFFORCE, "sndbuf");
 	set_int(fd, SOL_SOCKET, SO_BROADCAST, 1);
 	bind_to_device(fd);

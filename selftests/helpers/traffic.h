@@ -75,7 +75,7 @@ struct address {
 };
 
 #define SOCKET_OPTIONS \
-	"[from=ADDR] [sport=] [dev=] [ttl=] [tos=] [mark=] [sndbuf=] [df=]"
+	"[from=ADDR] [sport=] [dev=] [ttl=] [tos=] [mark=] [sndbuf=] [df=] [pacing=]"
 
 extern char payload[1 << 17];
 
