@@ -13,7 +13,8 @@
 #include "drops/frame.h"
 #include "drops/origin.h"
 
-static_assert(__IPS_MAX_BIT <= BITS_PER_TYPE(u16));
+/* The details keep the status of a connection in a u16. */
+static_assert(__IPS_MAX_BIT <= 16);
 
 #define KNOWN(name) BIT(NDM_DETAIL_##name)
 
