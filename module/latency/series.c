@@ -80,6 +80,7 @@ int ndm_series_walk(void (*visit)(const struct ndm_series *series, void *arg),
 		if (walk->series.all.samples)
 			visit(&walk->series, arg);
 		ndm_collector_drain_crowded();
+		cond_resched();
 	}
 	kvfree(walk);
 	return 0;
