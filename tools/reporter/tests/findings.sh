@@ -13,15 +13,7 @@ source "$(dirname "$0")/lib.sh"
 # node LINE...: writes the file "node". A "[section]" gets its header.
 node() {
 	cat >node <<-END
-		netdropmon-snapshot 1
-		[host]
-		KEY VALUE
-		monotonic_ns 3600000000000
-		[status]
-		KEY VALUE
-		format 1
-		epoch 1
-		since_ns 0
+		$(saved_header 3600)
 		[namespaces]
 		NETNS KIND PID PATH NAME
 		1 host 1 /proc/1/ns/net host

@@ -13,15 +13,7 @@ REQUEST='- udp 192.0.2.1 50000 192.0.2.2 53 -'
 # dropped LOCATION FLOW [VERDICT [RULE...]]: writes the file "saved".
 dropped() {
 	cat >saved <<-END
-		netdropmon-snapshot 1
-		[host]
-		KEY VALUE
-		monotonic_ns 9000000000
-		[status]
-		KEY VALUE
-		format 1
-		epoch 1
-		since_ns 0
+		$(saved_header 9)
 		[namespaces]
 		NETNS KIND PID PATH NAME
 		1 host 1 /proc/1/ns/net host

@@ -69,6 +69,21 @@ words() { sed -E 's/^ +//; s/ +$//; s/ +/ /g'; }
 # edit SED-SCRIPT...: the sample, changed.
 edit() { sed -E "${@/#/-e}" "$SAMPLE"; }
 
+# saved_header SECONDS: how a file begins that was saved so long after the load.
+saved_header() {
+	cat <<-END
+		netdropmon-snapshot 1
+		[host]
+		KEY VALUE
+		monotonic_ns ${1}000000000
+		[status]
+		KEY VALUE
+		format 1
+		epoch 1
+		since_ns 0
+	END
+}
+
 # fake_module [FILE]: serve a saved file's tables as if from debugfs.
 # shellcheck disable=SC2120
 fake_module() {

@@ -13,15 +13,7 @@ FLOWS='ID ESTIMATE SAMPLES VLAN L4PROTO SRC SPORT DST DPORT ICMP'
 host() {
 	cat - >"$1.more"
 	cat - "$1.more" >"$1" <<-END
-		netdropmon-snapshot 1
-		[host]
-		KEY VALUE
-		monotonic_ns ${2}000000000
-		[status]
-		KEY VALUE
-		format 1
-		epoch 1
-		since_ns 0
+		$(saved_header "$2")
 		[namespaces]
 		NETNS KIND PID PATH NAME
 		1 ${NETNS:-host 1 /proc/1/ns/net host}
