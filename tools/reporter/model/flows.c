@@ -40,18 +40,26 @@ uint64_t drops_without_flow(const struct snapshot *snapshot)
 	return count;
 }
 
+static const char protocols[][8] = {
+	[IPPROTO_ICMP] = "icmp", [IPPROTO_IGMP] = "igmp", [IPPROTO_IPIP] = "ipip",
+	[IPPROTO_TCP] = "tcp", [IPPROTO_UDP] = "udp", [IPPROTO_GRE] = "gre",
+	[IPPROTO_ESP] = "esp", [IPPROTO_AH] = "ah", [IPPROTO_ICMPV6] = "icmpv6",
+	[IPPROTO_SCTP] = "sctp", [IPPROTO_UDPLITE] = "udplite",
+};
+
 const char *protocol_name(uint8_t protocol)
 {
-	static const char names[][8] = {
-		[IPPROTO_ICMP] = "icmp", [IPPROTO_IGMP] = "igmp", [IPPROTO_IPIP] = "ipip",
-		[IPPROTO_TCP] = "tcp", [IPPROTO_UDP] = "udp", [IPPROTO_GRE] = "gre",
-		[IPPROTO_ESP] = "esp", [IPPROTO_AH] = "ah", [IPPROTO_ICMPV6] = "icmpv6",
-		[IPPROTO_SCTP] = "sctp", [IPPROTO_UDPLITE] = "udplite",
-	};
-
-	if (protocol < ARRAY_SIZE(names) && *names[protocol])
-		return names[protocol];
+	if (protocol < ARRAY_SIZE(protocols) && *protocols[protocol])
+		return protocols[protocol];
 	return strf("%u", protocol);
+}
+
+int protocol_named(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(protocols); i++)
+		if (*protocols[i] && streq(protocols[i], name))
+			return i;
+	return -1;
 }
 
 const struct row *flow_verdict(const struct snapshot *snapshot, const struct row *row)

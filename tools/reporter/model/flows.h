@@ -22,6 +22,8 @@ uint64_t drops_without_flow(const struct snapshot *snapshot);
 
 /* An IP protocol as the column L4PROTO has it: "tcp", or the number. */
 const char *protocol_name(uint8_t protocol);
+/* The protocol that has such a name, or -1, as for a number. */
+int protocol_named(const char *name);
 /* The firewall's verdict on a row of "flows", or on the rest of one of "drops"; or NULL. */
 const struct row *flow_verdict(const struct snapshot *snapshot, const struct row *row);
 

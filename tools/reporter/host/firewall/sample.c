@@ -7,6 +7,7 @@
 #include <linux/netfilter/nf_conntrack_common.h>
 
 #include "host/firewall/sample.h"
+#include "model/flows.h"
 
 /* Makes a scalar field known, if the cell is a number. */
 #define take_number(packet, name, text) do {		\
@@ -56,18 +57,13 @@ static int place_in(const char *list, const char *word)
 
 static void take_l4proto(struct packet *packet, const char *name, bool ipv6)
 {
-	static const uint8_t numbers[] = {
-		IPPROTO_TCP, IPPROTO_UDP, IPPROTO_ICMP, IPPROTO_ICMPV6, IPPROTO_IGMP,
-		IPPROTO_IPIP, IPPROTO_GRE, IPPROTO_ESP, IPPROTO_AH, IPPROTO_SCTP,
-		IPPROTO_UDPLITE,
-	};
-	int i = place_in("tcp udp icmp icmpv6 igmp ipip gre esp ah sctp udplite", name);
+	int protocol = protocol_named(name);
 
 	/* In IPv6, netfilter looks behind an authentication header. */
 	if (ipv6 && streq(name, "ah"))
 		return;
-	if (i >= 0)
-		packet_set(packet, l4proto, numbers[i]);
+	if (protocol >= 0)
+		packet_set(packet, l4proto, protocol);
 	take_number(packet, l4proto, name);
 	packet_set(packet, has_l4proto, true);
 	if (!ipv6)
