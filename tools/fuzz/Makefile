@@ -26,7 +26,7 @@ $(BUILD)/saved $(BUILD)/tables $(BUILD)/filters $(BUILD)/ruleset $(BUILD)/state:
 
 $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
 	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(filter %.a,$^) \
-		-lsmartcols -lmnl
+		-lsmartcols -lmnl -lz
 
 $(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o $(BUILD)/ruleset.o \
 $(BUILD)/state.o $(BUILD)/mutate.o: $(BUILD)/%.o: %.c

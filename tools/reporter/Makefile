@@ -19,7 +19,7 @@ OUR_CFLAGS	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. \
 		   -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
 # Code on pages of its own would cost 6 KiB of padding, of 512 in all.
 OUR_LDFLAGS	:= -Wl,--gc-sections -Wl,--as-needed -Wl,-z,noseparate-code
-LDLIBS		:= -lsmartcols -lmnl
+LDLIBS		:= -lsmartcols -lmnl -lz
 
 # The tables hold many pointers, whose relocations are a twelfth of the program
 # unless they are packed. glibc reads that form from 2.36 on.
@@ -72,14 +72,14 @@ KNOWLEDGE += last
 KNOWLEDGE += reasons
 KNOWLEDGE_FILES := $(KNOWLEDGE:%=why/knowledge/%.txt)
 
-# A program for the build machine checks the knowledge, and turns it into C.
+# A program for the build machine checks the knowledge, and packs it as C.
 CHECKER		:= $(HOSTBUILD)/check-knowledge
 CHECKER_SOURCES	:= $(filter-out main.c,$(wildcard *.c)) output/text.c \
 		   $(wildcard model/*.c model/*/*.c why/*.c why/*/*.c)
 CHECKER_OBJECTS	:= $(CHECKER_SOURCES:%.c=$(HOSTBUILD)/%.o)
 
 $(CHECKER): $(CHECKER_OBJECTS)
-	$(HOSTCC) -Wl,--gc-sections -o $@ $^
+	$(HOSTCC) -Wl,--gc-sections -o $@ $^ -lz
 
 $(CHECKER_OBJECTS): $(HOSTBUILD)/%.o: %.c
 	@mkdir -p $(@D)

@@ -138,7 +138,7 @@ built_module() { echo "$work/module/$1"; }
 arm64_userland() {
 	"$vm/userland" arm64 "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" \
 		arm64 ethtool iproute2 iputils-ping jq kmod libmnl-dev \
-		libsmartcols-dev netbase nftables procps tcpdump
+		libsmartcols-dev netbase nftables procps tcpdump zlib1g-dev
 }
 
 # copy_module DIR: mirror the module's source there. Only files that differ

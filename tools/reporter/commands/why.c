@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* netdropmon why */
 #include "commands/command.h"
+#include "why/built_in.h"
 #include "why/findings.h"
 
 static void report(struct snapshot *snapshot, const struct options *options)
@@ -8,10 +9,8 @@ static void report(struct snapshot *snapshot, const struct options *options)
 	struct knowledge knowledge;
 	struct findings findings;
 	struct evidence evidence;
-	struct error error;
 
-	/* The build has parsed this very text, so there is no error to handle. */
-	knowledge_parse(&knowledge, built_in_knowledge, &error);
+	knowledge_load(&knowledge);
 	evidence_open(&evidence, snapshot, &knowledge);
 	findings = diagnose(&evidence);
 	rank_findings(&findings);

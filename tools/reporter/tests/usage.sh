@@ -96,4 +96,4 @@ want "uninstall" "$(find root -type f)" ""
 
 strip -o stripped "$PLAIN"
 want "under 512 KiB" "$(($(wc -c <stripped) < 512 * 1024))" 1
-want "its libraries" "$(readelf -d "$PLAIN" | grep NEEDED | grep -vE '\[(lib(c|smartcols|mnl)\.so|ld-)')" ""
+want "its libraries" "$(readelf -d "$PLAIN" | grep NEEDED | grep -vE '\[(lib(c|smartcols|mnl|z)\.so|ld-)')" ""

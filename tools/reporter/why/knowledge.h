@@ -146,7 +146,4 @@ struct knowledge_file {
 int knowledge_parse(struct knowledge *knowledge,
 		    const struct knowledge_file *files, struct error *error);
 
-/* The files that were checked and built into this program. */
-extern const struct knowledge_file built_in_knowledge[];
-
 #endif

@@ -4,11 +4,13 @@
  *
  * Part of the build, on the build machine. It parses the knowledge with the
  * reporter's own parser, topics and schemas. If all is well it prints the files
- * as C; otherwise it says where the fault is, and fails.
+ * as C, packed as why/built_in.h describes. Otherwise it says where the fault is,
+ * and fails.
  */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "why/knowledge.h"
 
@@ -51,25 +53,51 @@ static void check_topic(const struct topic *topic, struct map *names)
 	}
 }
 
-/* Comments are left out. Octal escapes carry any byte through any compiler. */
-static void print_string(const char *text)
+/* Comments are left out, but not their lines, so that the numbers stay right. */
+static void pack_text(const char *text, FILE *packed)
 {
 	bool line_start = true, comment = false;
 
-	fputs("\t\"", stdout);
 	for (; *text; text++) {
 		comment = line_start ? *text == '#' : comment;
 		line_start = *text == '\n';
-		if (line_start)
-			fputs("\\n\"\n\t\"", stdout);
-		else if (comment)
-			continue;
-		else if (*text < ' ' || *text > '~' || strchr("\"\\?", *text))
-			printf("\\%03o", (unsigned char)*text);
-		else
-			putchar(*text);
+		if (line_start || !comment)
+			putc(*text, packed);
 	}
-	fputs("\",\n", stdout);
+	putc('\0', packed);
+}
+
+static char *pack(const struct knowledge_file *files, size_t *size)
+{
+	char *text;
+	FILE *packed = open_memstream(&text, size);
+
+	if (!packed)
+		out_of_memory();
+	for (; files->name; files++) {
+		pack_text(files->name, packed);
+		pack_text(files->text, packed);
+	}
+	if (fclose(packed))
+		out_of_memory();
+	return text;
+}
+
+static void print_packed(const struct knowledge_file *files, int count)
+{
+	size_t size;
+	const Bytef *text = (Bytef *)pack(files, &size);
+	uLongf len = compressBound(size);
+	Bytef *bytes = xalloc(len, 1);
+
+	if (compress2(bytes, &len, text, size, Z_BEST_COMPRESSION) != Z_OK)
+		out_of_memory();
+	puts("#include \"why/built_in.h\"\n\nstatic const unsigned char bytes[] = {");
+	for (uLongf i = 0; i < len; i++)
+		printf("%u,%s", bytes[i], i % 16 == 15 ? "\n" : "");
+	printf("};\n\nconst struct packed_knowledge packed_knowledge = {\n"
+	       "\t.bytes = bytes, .len = %lu, .size = %zu, .files = %d,\n};\n",
+	       len, size, count);
 }
 
 int main(int argc, char **argv)
@@ -88,13 +116,6 @@ int main(int argc, char **argv)
 		return EXIT_FAILURE;
 	}
 
-	puts("#include \"why/knowledge.h\"\n");
-	puts("const struct knowledge_file built_in_knowledge[] = { {");
-	for (; files->name; files++) {
-		print_string(files->name);
-		print_string(files->text);
-		puts("}, {");
-	}
-	puts("} };");
+	print_packed(files, argc - 1);
 	return fclose(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <zlib.h>
+
+#include "why/built_in.h"
+
+void knowledge_load(struct knowledge *knowledge)
+{
+	const struct packed_knowledge *packed = &packed_knowledge;
+	struct knowledge_file *files = arena_alloc(&scratch, (packed->files + 1) * sizeof(*files));
+	char *text = arena_alloc(&scratch, packed->size);
+	uLongf size = packed->size;
+	struct error error;
+
+	/* The build has parsed and packed this very text, so only memory can fail. */
+	if (uncompress((Bytef *)text, &size, packed->bytes, packed->len) != Z_OK)
+		out_of_memory();
+	for (size_t i = 0; i < packed->files; i++) {
+		files[i].name = text;
+		text += strlen(text) + 1;
+		files[i].text = text;
+		text += strlen(text) + 1;
+	}
+	files[packed->files] = (struct knowledge_file){};
+	knowledge_parse(knowledge, files, &error);
+}
