@@ -118,3 +118,21 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word)
 	sort_r(word, 1, sizeof(*word), NULL, NULL, NULL);
 }
 #endif
+
+#ifdef TEST_RETRANSMIT_ERROR
+#include <trace/events/tcp.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	trace_tcp_retransmit_skb(sk, skb, 0);
+}
+#endif
+
+#ifdef TEST_RESET_REASON
+#include <trace/events/tcp.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	trace_tcp_send_reset(sk, skb, SK_RST_REASON_NOT_SPECIFIED);
+}
+#endif

@@ -297,21 +297,39 @@ static const char *what_is_gone(const struct ndm_iface *iface)
 	return "dev";
 }
 
+static void cells_unnamed(struct ndm_text *text, u32 id, int cells)
+{
+	while (cells--)
+		ndm_cell(text, id == NDM_IFACE_NONE ? "-" : "*");
+}
+
 /* Write the cells of NDM_IFACE_COLUMNS. */
 void ndm_cells_iface(struct ndm_text *text, u32 id)
 {
 	struct ndm_iface iface;
-	int i;
 
 	if (!ndm_iface_copy(id, &iface)) {
-		for (i = 0; i < 5; i++)
-			ndm_cell(text, id == NDM_IFACE_NONE ? "-" : "*");
+		cells_unnamed(text, id, 5);
 		return;
 	}
 	ndm_cell_u64(text, iface.netns);
 	ndm_cell_u64_if(text, iface.ifindex && !iface.retired_ns,
 			iface.ifindex);
 	ndm_cell_name(text, iface.name);
+	ndm_cell_u64(text, id);
+	ndm_cell(text, "%s", what_is_gone(&iface));
+}
+
+/* Write the cells of NDM_NETNS_COLUMNS, for the entry of a namespace. */
+void ndm_cells_netns(struct ndm_text *text, u32 id)
+{
+	struct ndm_iface iface;
+
+	if (!ndm_iface_copy(id, &iface)) {
+		cells_unnamed(text, id, 3);
+		return;
+	}
+	ndm_cell_u64(text, iface.netns);
 	ndm_cell_u64(text, id);
 	ndm_cell(text, "%s", what_is_gone(&iface));
 }

@@ -115,4 +115,7 @@ void ndm_registry_keep_undrained(void);
 #define NDM_IFACE_COLUMNS "NETNS IFINDEX DEV DEVID GONE"
 void ndm_cells_iface(struct ndm_text *text, u32 id);
 
+#define NDM_NETNS_COLUMNS "NETNS DEVID GONE"
+void ndm_cells_netns(struct ndm_text *text, u32 id);
+
 #endif

@@ -56,29 +56,33 @@ void ndm_summary_age(struct ndm_text *text, u64 seconds)
 	add_scaled(text, seconds, &times[SECONDS]);
 }
 
-static void add_netns(struct ndm_text *text, const struct ndm_iface *iface)
+static const char *unnamed(u32 id)
 {
+	return id == NDM_IFACE_NONE ? "-" : "*";
+}
+
+void ndm_summary_netns(struct ndm_text *text, u32 id)
+{
+	struct ndm_iface iface;
+
+	if (!ndm_iface_copy(id, &iface))
+		ndm_text_add(text, "%-*s ", NETNS_WIDTH, unnamed(id));
 	/* By now the name or the number may belong to something else. */
-	if (iface->retired_ns)
+	else if (iface.retired_ns)
 		ndm_text_add(text, "%-*s ", NETNS_WIDTH, "(gone)");
-	else if (iface->netns == init_net.ns.inum)
+	else if (iface.netns == init_net.ns.inum)
 		ndm_text_add(text, "%-*s ", NETNS_WIDTH, "host");
 	else
-		ndm_text_add(text, "%-*u ", NETNS_WIDTH, iface->netns);
+		ndm_text_add(text, "%-*u ", NETNS_WIDTH, iface.netns);
 }
 
 void ndm_summary_iface(struct ndm_text *text, u32 id)
 {
-	const char *unnamed = id == NDM_IFACE_NONE ? "-" : "*";
 	struct ndm_iface iface;
 	size_t len;
 
-	if (!ndm_iface_copy(id, &iface)) {
-		ndm_text_add(text, "%-*s %-*s ", NETNS_WIDTH, unnamed, DEV_WIDTH,
-			     unnamed);
-		return;
-	}
-	add_netns(text, &iface);
-	len = ndm_text_add_cut(text, iface.name, DEV_WIDTH);
+	ndm_summary_netns(text, id);
+	len = ndm_text_add_cut(text, ndm_iface_copy(id, &iface) ? iface.name : unnamed(id),
+			       DEV_WIDTH);
 	ndm_text_add(text, "%*s ", (int)(DEV_WIDTH - len), "");
 }

@@ -16,6 +16,9 @@ void ndm_summary_count(struct ndm_text *text, u64 count);
 void ndm_summary_wait(struct ndm_text *text, u64 ns);
 void ndm_summary_age(struct ndm_text *text, u64 seconds);
 
+/* This takes 11 columns. */
+void ndm_summary_netns(struct ndm_text *text, u32 id);
+
 /* This takes 27 columns. */
 #define NDM_SUMMARY_IFACE	"NETNS      DEV             "
 void ndm_summary_iface(struct ndm_text *text, u32 id);

@@ -24,7 +24,8 @@ struct fold {
 
 static bool is_fold_target(const struct row *row)
 {
-	return cell_is(row, "DEV", "*") || cell_is(row, "LOCATION", "*");
+	return cell_is(row, "NETNS", "*") || cell_is(row, "DEV", "*") ||
+	       cell_is(row, "LOCATION", "*");
 }
 
 static bool has_moved(const struct row *row, const void *context)

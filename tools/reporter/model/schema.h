@@ -58,7 +58,7 @@ enum table_flags {
 	TABLE_ANY_NETNS		= 0x02,
 	TABLE_ANY_DEV		= 0x04,
 	TABLE_ANYWHERE		= TABLE_ANY_NETNS | TABLE_ANY_DEV,
-	/* The module may fold rows into one whose DEV is "*". */
+	/* The module may fold rows into one whose DEV or NETNS is "*". */
 	TABLE_FOLDS		= 0x08,
 	/* Two rows may have the same key, so a difference first adds them up. */
 	TABLE_KEY_REPEATS	= 0x10,

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The files of the tcp source. Documentation/ABI/ explains each column. */
+#include "model/schema.h"
+
+/* Inodes are reused, so DEVID identifies the namespace. */
+#define NETNS_COLUMNS \
+	{ "NETNS", COLUMN_NUMBER, COLUMN_KEY | COLUMN_REQUIRED }, \
+	{ "DEVID", COLUMN_NUMBER, COLUMN_KEY }, \
+	{ "GONE", COLUMN_TEXT }
+
+static const struct column tcp[] = {
+	{ "EVENT", COLUMN_TEXT, COLUMN_KEY | COLUMN_REQUIRED | COLUMN_SURVIVES_FOLD },
+	NETNS_COLUMNS,
+	{ "COUNT", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
+	{ "SEGMENTS", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
+	{ "AGE_MS", COLUMN_NUMBER, COLUMN_LEAST },
+	{}
+};
+
+/* The columns after STATE are what the socket held at the latest sample. */
+static const struct column tcp_flows[] = {
+	{ "EVENT", COLUMN_TEXT, COLUMN_KEY | COLUMN_REQUIRED },
+	{ "REASON", COLUMN_TEXT, COLUMN_KEY },
+	{ "ESTIMATE", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
+	{ "SAMPLES", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED, "ESTIMATE" },
+	{ "SEGMENTS", COLUMN_COUNT, COLUMN_GROWS | COLUMN_REQUIRED },
+	{ "AGE_MS", COLUMN_NUMBER, COLUMN_LEAST },
+	NETNS_COLUMNS,
+	{ "SRC", COLUMN_ADDRESS, COLUMN_KEY | COLUMN_REQUIRED },
+	{ "SPORT", COLUMN_PORT, COLUMN_KEY | COLUMN_REQUIRED },
+	{ "DST", COLUMN_ADDRESS, COLUMN_KEY | COLUMN_REQUIRED },
+	{ "DPORT", COLUMN_PORT, COLUMN_KEY | COLUMN_REQUIRED },
+	{ "STATE", COLUMN_TEXT, COLUMN_KEY },
+	{ "RETRIES", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "RTO_MS", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "RTT_US", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "LEN", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "MSS", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "SENT", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "RESENT", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "SPURIOUS", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "ACKED", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "SACKED", COLUMN_NUMBER, COLUMN_GREATEST },
+	{ "CGROUP", COLUMN_NUMBER, COLUMN_GREATEST },
+	{}
+};
+
+const struct schema tcp_tables[] = {
+	{
+		.name = "tcp",
+		.origin = ORIGIN_MODULE,
+		.flags = TABLE_DROP_IDLE | TABLE_FOLDS,
+		.columns = tcp,
+	},
+	{
+		.name = "tcp_flows",
+		.origin = ORIGIN_MODULE,
+		.flags = TABLE_DROP_IDLE,
+		.columns = tcp_flows,
+	},
+	{}
+};
