@@ -73,6 +73,23 @@ case_lossy_path() {
 	want_eq "both ends of both connections" \
 		"$(flows a "SRC DST DPORT" REASON=RECOVERY)" \
 		"10.0.1.1 10.0.1.2 7000 fd00:1::1 fd00:1::2 7000"
+	want "the loss was spread over much of what was sent" \
+		"$(sum tcp_flows AMONG "$(in_ns a)" REASON=RECOVERY)" 1000 "$(($(mib a TcpOutSegs) + KERNELS))"
+	want "and is not put down to the MTU" "$(rows tcp_flows "$(in_ns a)" REASON=PATH_MTU)" 0
+}
+
+case_path_mtu() {
+	pair
+	ns_add c
+	wire b c 2
+	sysctl_in b net.ipv4.ip_forward=1
+	ip_in a <<<"route add default via 10.0.1.2"
+	ip_in b <<<"link set b2 mtu 1400"
+	ip_in c <<<"route add default via 10.0.2.1"
+	daemon server 7000 ns=c
+	must traffic tcp 10.0.2.2 7000 ns=a size=100000
+	want_min "what had to get smaller" "$(sum tcp_flows SEGMENTS "$(in_ns a)" REASON=PATH_MTU)" 5
+	want "is no recovery from loss" "$(rows tcp_flows "$(in_ns a)" REASON=RECOVERY)" 0
 }
 
 case_backoff() {
@@ -147,6 +164,7 @@ case_abort() {
 	done
 	want "sent" "$(events b reset_sent)" "$(mib b TcpExtTCPAbortOnClose)"
 	want "received" "$(events a reset_received)" 6
+	want_eq "each client was waiting for an answer" "$(flows a WAITING)" 1
 	want_eq "the server's end" "$(flows b "SRC SPORT DST" EVENT=reset_sent)" \
 		"10.0.1.2 7000 10.0.1.1 fd00:1::2 7000 fd00:1::1"
 	want_match "the reason" "$(flows b REASON EVENT=reset_sent)" \
@@ -169,7 +187,7 @@ case_time_wait() {
 	want_sum "received" 1 tcp COUNT "$(in_ns b)" EVENT=reset_received
 	has_reset_reasons || return 0
 	want "sent" "$(events a reset_sent)" "$(mib a TcpOutRsts)"
-	want_eq "by a time-wait socket" "$(flows a "SPORT DPORT STATE RETRIES" EVENT=reset_sent | cut -d' ' -f1-4)" \
+	want_eq "by a time-wait socket" "$(flows a "SPORT DPORT STATE RETRIES" EVENT=reset_sent)" \
 		"4000 7000 time_wait -"
 }
 

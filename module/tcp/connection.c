@@ -69,6 +69,15 @@ static u64 cgroup_of(const struct sock *sk)
 #endif
 }
 
+/* The times are in jiffies. Data that came in the jiffy of a send answers it. */
+static bool is_waiting(const struct sock *sk)
+{
+	const struct tcp_sock *tp = tcp_sk(sk);
+
+	return tp->data_segs_out &&
+	       (!tp->data_segs_in || after(tp->lsndtime, inet_csk(sk)->icsk_ack.lrcvtime));
+}
+
 /* @sk is a full socket, which the tracepoint's caller has locked. */
 void ndm_read_socket_state(struct ndm_socket_state *state, const struct sock *sk)
 {
@@ -85,5 +94,6 @@ void ndm_read_socket_state(struct ndm_socket_state *state, const struct sock *sk
 	state->sacked = min_t(u32, tp->sacked_out, U16_MAX);
 	state->mss = min_t(u32, tp->mss_cache, U16_MAX);
 	state->retries = icsk->icsk_retransmits;
+	state->waiting = is_waiting(sk);
 	state->known = true;
 }

@@ -41,6 +41,7 @@ struct ndm_connection {
  * @mss: its segment size
  * @len: for a retransmit, the payload of its first segment
  * @retries: its timeouts in a row
+ * @waiting: it has sent data, and received none since
  * @known: all of this was read
  */
 struct ndm_socket_state {
@@ -55,7 +56,8 @@ struct ndm_socket_state {
 	u16 mss;
 	u16 len;
 	u8 retries;
-	bool known;
+	u8 waiting : 1;
+	u8 known : 1;
 };
 
 /*
@@ -78,8 +80,12 @@ static inline enum ndm_retransmit_reason ndm_retransmit_reason(const struct sock
 	if (icsk->icsk_retransmits)
 		return NDM_RETRANSMIT_TIMEOUT;
 	/* Only a probe is sent again while nothing is taken to be lost. */
-	return icsk->icsk_ca_state < TCP_CA_Recovery ? NDM_RETRANSMIT_LOSS_PROBE :
-						       NDM_RETRANSMIT_RECOVERY;
+	if (icsk->icsk_ca_state < TCP_CA_Recovery)
+		return NDM_RETRANSMIT_LOSS_PROBE;
+	/* A timeout can be undone. What tcp_simple_retransmit() began cannot. */
+	if (icsk->icsk_ca_state == TCP_CA_Loss && !tcp_sk(sk)->undo_marker)
+		return NDM_RETRANSMIT_PATH_MTU;
+	return NDM_RETRANSMIT_RECOVERY;
 }
 
 #endif

@@ -6,14 +6,18 @@
 #include "tcp/flows.h"
 
 #define CPU_SLOTS	64
-#define FLOW_ROWS	1024
+#define FLOW_ROWS	960
+/* Samples that are further apart than this belong to different bouts of loss. */
+#define BOUT_GAP	(15 * HZ)
 #define SOCKET_COLUMNS	"RETRIES RTO_MS RTT_US LEN MSS SENT RESENT SPURIOUS " \
-			"ACKED SACKED CGROUP"
+			"ACKED SACKED WAITING CGROUP"
 
+/* @first_sent is the @sent of the first sample's socket. */
 struct cpu_flow {
 	struct ndm_tcp_key key;
 	struct ndm_weights weights;
-	u64 segments;
+	u32 segments;
+	u32 first_sent;
 	struct ndm_socket_state socket;
 };
 
@@ -35,6 +39,21 @@ static bool has_ended(const void *flow)
 	       ndm_iface_retired_ns(ndm_tcp_flow_group(flow).namespace);
 }
 
+/*
+ * A connection may be weeks old, so all that it has ever sent says little of how
+ * lossy its path is now. Return what it has sent in this bout since the samples
+ * that @flow already has.
+ */
+static u32 sent_meanwhile(const struct ndm_tcp_flow *flow, const struct cpu_flow *drained)
+{
+	u32 start = drained->first_sent;
+
+	if (flow && time_before64(ndm_widen_jiffy(drained->weights.last),
+				  flow->top.weights.last + BOUT_GAP))
+		start = flow->socket.sent;
+	return after(drained->socket.sent, start) ? drained->socket.sent - start : 0;
+}
+
 static void merge_flow(const void *data)
 {
 	const struct cpu_flow *drained = data;
@@ -42,10 +61,13 @@ static void merge_flow(const void *data)
 		.top.group = drained->key.group.word,
 		.item = drained->key.conn,
 	};
+	u32 sent;
 
+	sent = sent_meanwhile(ndm_table_find(&ndm_tcp_flows.table, &new.top.group), drained);
 	ndm_iface_keep_name(drained->key.group.namespace);
 	flow = ndm_top_merge(&ndm_tcp_flows, &new.top, &drained->weights);
 	flow->segments += drained->segments;
+	flow->among += sent;
 	/* The CPUs are drained in their own order, not in that of the events. */
 	if (flow->top.weights.last == ndm_widen_jiffy(drained->weights.last))
 		flow->socket = drained->socket;
@@ -79,7 +101,9 @@ void ndm_tcp_record(const struct ndm_tcp_sample *sample)
 						     NDM_PRIORITY_NORMAL);
 	if (!flow)
 		return;
-	flow->segments += (u64)sample->weight * sample->segments;
+	if (flow->weights.samples == 1)
+		flow->first_sent = sample->socket.sent;
+	flow->segments += sample->weight * sample->segments;
 	flow->socket = sample->socket;
 }
 
@@ -135,6 +159,7 @@ static const char *reason_name(union ndm_tcp_group group)
 	static const char *const of_retransmits[] = {
 		[NDM_RETRANSMIT_RECOVERY] = "RECOVERY",
 		[NDM_RETRANSMIT_LOSS_PROBE] = "LOSS_PROBE",
+		[NDM_RETRANSMIT_PATH_MTU] = "PATH_MTU",
 		[NDM_RETRANSMIT_TIMEOUT] = "TIMEOUT",
 		[NDM_RETRANSMIT_BACKOFF] = "BACKOFF",
 	};
@@ -183,6 +208,7 @@ static void cells_socket(struct ndm_text *text, const struct ndm_socket_state *s
 	ndm_cell_u64_if(text, socket->known, socket->spurious);
 	ndm_cell_u64_if(text, socket->known, socket->acked);
 	ndm_cell_u64_if(text, socket->known, socket->sacked);
+	ndm_cell_u64_if(text, socket->known, socket->waiting);
 	ndm_cell_u64_if(text, socket->cgroup, socket->cgroup);
 }
 
@@ -195,6 +221,7 @@ static void show_flow(struct ndm_text *text, const struct ndm_tcp_flow *flow)
 	ndm_cell_u64(text, estimate_of(flow));
 	ndm_cell_u64(text, min(flow->top.weights.samples, flow->top.whole));
 	ndm_cell_u64(text, segments_of(flow));
+	ndm_cell_u64(text, flow->among);
 	ndm_cell_age(text, flow->top.weights.last);
 	ndm_cells_netns(text, group.namespace);
 	cells_connection(text, &flow->item);
@@ -205,7 +232,7 @@ void ndm_show_tcp_flows(struct ndm_text *text)
 {
 	const struct ndm_tcp_flow *flow;
 
-	ndm_text_header(text, "EVENT REASON ESTIMATE SAMPLES SEGMENTS AGE_MS "
+	ndm_text_header(text, "EVENT REASON ESTIMATE SAMPLES SEGMENTS AMONG AGE_MS "
 			NDM_NETNS_COLUMNS " SRC SPORT DST DPORT STATE " SOCKET_COLUMNS);
 	sort_flows();
 	ndm_table_for_each(flow, &ndm_tcp_flows.table)

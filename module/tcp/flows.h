@@ -49,12 +49,14 @@ struct ndm_tcp_sample {
  * @top: its samples, and the word of its group
  * @item: its connection
  * @segments: the weighted total of the samples' segments
+ * @among: the data segments that the socket sent while the samples kept coming
  * @socket: of the latest sample
  */
 struct ndm_tcp_flow {
 	struct ndm_top_row top;
 	struct ndm_connection item;
 	u64 segments;
+	u64 among;
 	struct ndm_socket_state socket;
 };
 
