@@ -4,7 +4,7 @@ obj-m := netdropmon.o
 
 # Each source of events is a folder of module/. A source may call the hooks.h
 # of those that follow it here, and they start in this order.
-ndm_sources := drops latency memory tcp
+ndm_sources := drops bypass latency memory tcp
 
 # The objects for all C files in these folders.
 ndm_objects = $(patsubst $(src)/%.c,%.o,$(filter-out %.mod.c %/detect.c, \

@@ -8,16 +8,21 @@
 source "${0%/*}/lib/lib.sh"
 # shellcheck source=selftests/lib/torture.sh
 source "$SELFTESTS/lib/torture.sh"
+# shellcheck source=selftests/lib/bypass.sh
+source "$SELFTESTS/lib/bypass.sh"
 
 PHASE_SECONDS=$((${TORTURE_SECONDS:-16} / 2))
 LOADS=${TORTURE_LOADS:-2}
 FLOOD=1000
 ODD_FRAMES=40
-FILES=(drops totals flows flow_details stacks packets latency histograms napi
+XDP_FRAMES=30
+FILES=(drops totals bypass flows flow_details stacks packets latency histograms napi
 	timeline iomem numa status summary)
 SETTINGS=(sample={0,1,7} latency={0,1,1} snaplen={0,64,2048} slow_us={0,1000}
 	match={,port=9,dev=b1,nonsense})
 declare -A workers
+# The jobs that only some kernels can do.
+optional_jobs=()
 
 # A job is one round of work, and succeeds only if it did all of it.
 
@@ -60,6 +65,29 @@ job_modules() {
 	modprobe bridge && ip -n b link add br0 up type bridge &&
 		traffic frame br0 "ffffffffffff 020000000001 88e1" ns=b count=3 &&
 		ip -n b link del br0 && rmmod bridge
+}
+
+# Links 2 to 4 each have a program that fails in its own way; see start_xdp.
+job_xdp() {
+	local link
+
+	for link in 2 3 4; do
+		traffic udp "10.0.$link.2" 9 ns=a count="$XDP_FRAMES" || return
+	done
+}
+
+# Traps whose names are in a driver that then goes.
+job_switch() {
+	load_netdevsim || return
+	switch_add sw && inside sw devlink trap set "$SWITCH" trap tail_drop action trap &&
+		run_switch sw
+	rmmod netdevsim
+}
+
+start_xdp() {
+	wire a b 2 && daemon xdp_drop b2 ns=b verdict="$XDP_ABORTED" &&
+		wire a b 3 && daemon xdp_drop b3 ns=b verdict="$XDP_ABORTED" native=1 &&
+		wire a b 4 && daemon xdp_redirect b4 999 ns=b native=1 && optional_jobs+=(xdp)
 }
 
 job_hotplug() {
@@ -118,7 +146,7 @@ start_storm() {
 	rm -f "$TMP/calm"
 	workers=()
 	for job in flood_{0,1} deliver firewall containers modules hotplug \
-		{whole,slow}_reader writer "$@"; do
+		{whole,slow}_reader writer "${optional_jobs[@]}" "$@"; do
 		seed=$RANDOM
 		# shellcheck disable=SC2086 # a flood's CPU is its argument
 		repeat $seed ${job/flood_/flood } >"$TMP/$job" 2>"$TMP/$job.errors" &
@@ -170,6 +198,7 @@ watch_counts() {
 		do {
 			check("totals", "CLASS REASON")
 			check("drops", "ID")
+			check("bypass", "CLASS REASON DEVID")
 		} while ((getline <calm) < 0)
 		print "read"
 	}'
@@ -193,6 +222,12 @@ case_exact() {
 	want_sum "every drop at the devices that went" \
 		$(($(rounds_of containers) * ODD_FRAMES)) \
 		drops COUNT REASON=UNHANDLED_PROTO
+
+	[[ -e $TMP/xdp ]] || return 0
+	want_sum "every abort, as one that drops has too" $((2 * $(rounds_of xdp) * XDP_FRAMES)) \
+		bypass COUNT REASON=XDP_ABORTED CLASS=noise
+	want_sum "every failed redirect, as a loss" $(($(rounds_of xdp) * XDP_FRAMES)) \
+		bypass COUNT SOURCE=xdp CLASS=loss
 }
 
 unload_in_storm() {
@@ -230,4 +265,10 @@ firewall a ip "chain translate { type nat hook output priority -100
 	th dport 80 dnat to 10.0.1.3; }
 	chain leave { type filter hook postrouting priority 0
 	ip daddr 10.0.1.3 drop; }"
+if [[ -e /proc/sys/kernel/unprivileged_bpf_disabled ]]; then
+	start_xdp
+else
+	skip "the kernel has no XDP programs"
+fi
+need_netdevsim && rmmod netdevsim && ns_add sw && optional_jobs+=(switch)
 run_cases

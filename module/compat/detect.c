@@ -23,6 +23,10 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word);
 enum skb_drop_reason reason = SKB_DROP_REASON_NOT_SPECIFIED;
 #endif
 
+#ifdef TEST_XDP_REASON
+enum skb_drop_reason reason = SKB_DROP_REASON_XDP;
+#endif
+
 #ifdef TEST_RX_SK
 void detect(struct sk_buff *skb, struct sock *sk, long *word)
 {
@@ -135,4 +139,27 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word)
 {
 	trace_tcp_send_reset(sk, skb, SK_RST_REASON_NOT_SPECIFIED);
 }
+#endif
+
+#ifdef TEST_REDIRECT_MAP_TYPE
+#include <trace/events/xdp.h>
+
+void probe(void *data, const struct net_device *dev, const struct bpf_prog *xdp,
+	   const void *tgt, int err, enum bpf_map_type map_type, u32 map_id,
+	   u32 index);
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	check_trace_callback_type_xdp_redirect_err(probe);
+}
+#endif
+
+/*
+ * No header shows that a device map's program runs when its batch is sent.
+ * This flag came with the same series of patches.
+ */
+#ifdef TEST_DEVMAP_PROGRAM_IN_BATCH
+#include <linux/bpf.h>
+
+int flag = BPF_F_BROADCAST;
 #endif

@@ -39,6 +39,12 @@
 #define NDM_KFREE_REASON	NDM_REASON_VAGUE
 #endif
 
+#ifdef NDM_HAVE_XDP_REASON
+#define NDM_REASON_XDP		((u32)SKB_DROP_REASON_XDP)
+#else
+#define NDM_REASON_XDP		NDM_REASON_VAGUE
+#endif
+
 #ifdef NDM_HAVE_RX_SK
 #define NDM_KFREE_RX_SK		rx_sk
 #else

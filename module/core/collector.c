@@ -29,6 +29,8 @@ static DEFINE_MUTEX(collector_lock);
 static LIST_HEAD(components);
 static u64 epoch;
 static u64 epoch_start_ns;
+/* Picks the CPUs that the collection under way must not interrupt, or is NULL. */
+static bool (*spared)(int cpu);
 
 static struct workqueue_struct *queue;
 static struct delayed_work collect_work;
@@ -42,6 +44,7 @@ static void collect(bool (*is_spared)(int cpu))
 	struct ndm_component *component;
 	bool complete = true;
 
+	spared = is_spared;
 	list_for_each_entry(component, &components, link) {
 		if (component->collect)
 			component->collect();
@@ -51,6 +54,12 @@ static void collect(bool (*is_spared)(int cpu))
 	}
 	if (!complete)
 		ndm_registry_keep_undrained();
+}
+
+/* Tell a component's collect function whether it must leave @cpu alone. */
+bool ndm_collector_spares(int cpu)
+{
+	return spared && spared(cpu);
 }
 
 /* Take the lock, with the merged tables brought up to date. */

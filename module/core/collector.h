@@ -19,6 +19,7 @@ void ndm_collector_stop(void);
 void ndm_collector_lock(void);
 void ndm_collector_unlock(void);
 int ndm_collector_read(void (*show)(struct ndm_text *text), struct ndm_text *text);
+bool ndm_collector_spares(int cpu);
 void ndm_collector_drain_crowded(void);
 void ndm_collector_reset(void);
 u64 ndm_collector_epoch_seconds(void);

@@ -17,7 +17,7 @@
 #include "core/counter.h"
 #include "core/table.h"
 
-#define NDM_IFACE_TABLE_MAX_KEY 24
+#define NDM_IFACE_TABLE_MAX_KEY 32
 
 /**
  * struct ndm_backoff - keeps a slow search for room from being repeated in vain

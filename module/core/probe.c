@@ -21,7 +21,8 @@ void ndm_probes_find(struct ndm_probe *probes)
 
 	for_each_kernel_tracepoint(match_tracepoint, probes);
 	for (probe = probes; probe && probe->name; probe++)
-		probe->missing = probe->function && !probe->tracepoint;
+		if (probe->function)
+			probe->missing = !probe->tracepoint;
 }
 
 /* When this returns, none of the probes is running on any CPU. */

@@ -31,6 +31,8 @@ struct ndm_probe {
 
 /* The entry for the tracepoint @event and the function probe_@event(). */
 #define NDM_PROBE(event) { .name = #event, .function = probe_##event }
+/* The entry for a tracepoint that the kernel's configuration leaves out. */
+#define NDM_NO_PROBE(event) { .name = #event, .missing = true }
 
 void ndm_probes_find(struct ndm_probe *probes);
 int ndm_probes_attach(struct ndm_probe *probes);

@@ -249,15 +249,3 @@ u32 ndm_class_flags(const char *reason)
 			pkt_flags |= rule->pkt_flags;
 	return pkt_flags;
 }
-
-const char *ndm_class_name(enum ndm_class class)
-{
-	static const char *const names[NDM_CLASSES] = {
-		[NDM_LOSS] = "loss",
-		[NDM_POLICY] = "policy",
-		[NDM_STRAY] = "stray",
-		[NDM_NOISE] = "noise",
-	};
-
-	return names[class];
-}

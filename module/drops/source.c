@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The drops source: every kfree_skb is counted, and some are sampled. */
+#include "bypass/hooks.h"
 #include "compat/skb_events.h"
 #include "core/source.h"
 #include "drops/detail.h"
@@ -31,8 +32,10 @@ static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb
 	struct ndm_drop_sample sample;
 	unsigned long flags;
 
-	if (followed)
+	if (followed && ndm_latency_may_follow(skb))
 		ndm_latency_dropped(skb, location);
+	if (followed && ndm_bypass_awaits_free())
+		ndm_bypass_freed(skb, location, reason);
 	sample.rare = reason == ndm_firewall_reason && ndm_is_rare(skb);
 
 	/* These have not tried their shortcut yet, and may be a whole flood. */
@@ -53,7 +56,7 @@ static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb
 static void probe_kfree_skb(void *data, struct sk_buff *skb,
 			    NDM_KFREE_SKB_PARAMS)
 {
-	bool followed = ndm_latency_may_follow(skb);
+	bool followed = ndm_latency_may_follow(skb) || ndm_bypass_awaits_free();
 
 	check_trace_callback_type_kfree_skb(probe_kfree_skb);
 	if (needs_a_look(followed, NDM_KFREE_REASON) ||

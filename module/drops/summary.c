@@ -2,6 +2,7 @@
 /* The lines of the summary file about drops. */
 #include <linux/math64.h>
 
+#include "bypass/hooks.h"
 #include "compat/skb_events.h"
 #include "core/summary.h"
 #include "drops/classes.h"
@@ -94,7 +95,8 @@ void ndm_summarize_drops(struct ndm_text *text)
 	enum ndm_class class;
 
 	if (!has_more_than_noise()) {
-		ndm_text_add(text, "\nNo packet was seen to be dropped.\n");
+		if (!ndm_bypass_has_drops())
+			ndm_text_add(text, "\nNo packet was seen to be dropped.\n");
 		return;
 	}
 	ndm_text_add(text, "\nDrops\n" COLUMNS "REASON\n");

@@ -32,6 +32,11 @@ void ndm_collector_drain_crowded(void)
 {
 }
 
+bool ndm_collector_spares(int cpu)
+{
+	return false;
+}
+
 /* Set a component up until the end of the test. */
 void ndm_test_use(struct kunit *test, struct ndm_component *component)
 {

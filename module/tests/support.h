@@ -19,7 +19,7 @@
 	.name = "netdropmon_" #area, .test_cases = cases,		\
 	.init = ndm_test_init, .exit = ndm_test_exit }
 
-extern struct kunit_suite ndm_buckets_suite, ndm_cpu_table_suite,
+extern struct kunit_suite ndm_buckets_suite, ndm_bypass_suite, ndm_cpu_table_suite,
 	ndm_classes_suite, ndm_filter_suite, ndm_headers_suite, ndm_top_suite,
 	ndm_histogram_suite, ndm_iomem_suite, ndm_iface_table_suite,
 	ndm_path_mtu_suite,

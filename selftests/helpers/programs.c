@@ -2,19 +2,42 @@
 /* BPF programs that give every packet one verdict, named by program=. */
 #include <fcntl.h>
 #include <net/if.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <linux/bpf.h>
 #include <linux/if_link.h>
 #include <linux/pkt_cls.h>
 
-#include "traffic.h"
+#include "programs.h"
 
 /* The headers of older distributions lack BPF_TCX_INGRESS. */
 #define TCX_INGRESS 46
 
-#define SET(reg, value) { .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = (reg), .imm = (value) }
+int load_code(int type, int attach, const struct bpf_insn *code, size_t size, const char *name)
+{
+	static union bpf_attr load;
+
+	load.prog_type = type;
+	load.expected_attach_type = attach;
+	load.insns = (unsigned long)code;
+	load.insn_cnt = size / sizeof(*code);
+	load.license = (unsigned long)"GPL";
+	strncpy(load.prog_name, name, sizeof(load.prog_name) - 1);
+	return MUST(syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load)));
+}
+
+void hold_link(int program, int attach, int target, int flags)
+{
+	static union bpf_attr link;
+
+	link.link_create.prog_fd = program;
+	link.link_create.target_fd = target;
+	link.link_create.attach_type = attach;
+	link.link_create.flags = flags;
+	MUST(syscall(SYS_bpf, BPF_LINK_CREATE, &link, sizeof(link)));
+	become_daemon();
+	pause();
+}
 
 /* With redirect=, the verdict is that of a redirect to that ifindex. */
 static int load_program(int type, int attach, int verdict)
@@ -23,33 +46,17 @@ static int load_program(int type, int attach, int verdict)
 		SET(BPF_REG_1, option("redirect", 0)),
 		SET(BPF_REG_2, 0),
 		SET(BPF_REG_0, verdict),
-		{ .code = BPF_JMP | BPF_EXIT },
+		EXIT,
 	};
-	static union bpf_attr load;
 
 	if (option("redirect", 0))
-		code[2] = (struct bpf_insn){ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_redirect };
-	load.prog_type = type;
-	load.expected_attach_type = attach;
-	load.insns = (unsigned long)code;
-	load.insn_cnt = sizeof(code) / sizeof(*code);
-	load.license = (unsigned long)"GPL";
-	snprintf(load.prog_name, sizeof(load.prog_name), "%s", option_text("program", ""));
-	return MUST(syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load)));
+		code[2] = (struct bpf_insn)CALL(BPF_FUNC_redirect);
+	return load_code(type, attach, code, sizeof(code), option_text("program", ""));
 }
 
-/* The program stays on @target for as long as this daemon lives. */
 static void hold_program(int type, int verdict, int attach, int target, int flags)
 {
-	static union bpf_attr link;
-
-	link.link_create.prog_fd = load_program(type, attach, verdict);
-	link.link_create.target_fd = target;
-	link.link_create.attach_type = attach;
-	link.link_create.flags = flags;
-	MUST(syscall(SYS_bpf, BPF_LINK_CREATE, &link, sizeof(link)));
-	become_daemon();
-	pause();
+	hold_link(load_program(type, attach, verdict), attach, target, flags);
 }
 
 static void run_xdp_drop(char **args)
