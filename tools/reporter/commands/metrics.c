@@ -3,78 +3,16 @@
  * Prometheus text. No counter may fall within an epoch, so each is a sum that
  * folding leaves alone, or belongs to one live device.
  */
+#include "commands/exporter.h"
 #include "commands/frame.h"
 #include "commands/rows.h"
 #include "model/file.h"
 #include "model/histogram.h"
 #include "output/json.h"
 
-#define MAX_DEVICE_SERIES	256
 /* Powers of 4 from about 1 us to 69 s, each an edge of the module's buckets. */
 #define NR_EDGES		14
 #define EDGE_NS(i)		(1024ULL << 2 * (i))
-
-#define LABELS(...)	((const char *const[]){ __VA_ARGS__, NULL })
-
-struct exporter {
-	FILE *out;		/* NULL for JSON */
-	const struct snapshot *snapshot;
-	const char *family;
-	size_t omitted;
-};
-
-static void family(struct exporter *to, const char *name, const char *type,
-		   const char *help)
-{
-	to->family = strf("netdropmon_%s", name);
-	if (to->out)
-		fprintf(to->out, "# HELP %s %s\n# TYPE %s %s\n", to->family, help,
-			to->family, type);
-}
-
-static void print_labels(FILE *out, const char *const *labels)
-{
-	for (size_t i = 0; labels && labels[i]; i += 2) {
-		fprintf(out, "%c%s=\"", i ? ',' : '{', labels[i]);
-		for (const char *at = labels[i + 1]; *at; at++) {
-			if (*at == '"' || *at == '\\')
-				fputc('\\', out);
-			fputc(*at, out);
-		}
-		fputs(labels[i + 2] ? "\"" : "\"}", out);
-	}
-}
-
-/* Prints one value. @labels holds each label's name and then its cell, or is NULL. */
-static void sample(const struct exporter *to, const char *suffix,
-		   const char *const *labels, const char *value)
-{
-	if (to->out) {
-		fprintf(to->out, "%s%s", to->family, suffix);
-		print_labels(to->out, labels);
-		fprintf(to->out, " %s\n", value);
-		return;
-	}
-	json_object(NULL);
-	json_string("name", strf("%s%s", to->family, suffix));
-	json_object("labels");
-	for (; labels && *labels; labels += 2)
-		json_string(labels[0], labels[1]);
-	json_end();
-	json_literal("value", streq(value, "NaN") ? "null" : value);
-	json_end();
-}
-
-static const char *whole(uint64_t value)
-{
-	return strf("%" PRIu64, value);
-}
-
-static const char *seconds(uint64_t ns)
-{
-	return strf("%" PRIu64 ".%09" PRIu64, (uint64_t)(ns / NS_PER_SEC),
-		    (uint64_t)(ns % NS_PER_SEC));
-}
 
 /* The module shows a sum as unknown once it has passed 2^64 ns. */
 static const char *summed_seconds(const struct row *row)
@@ -82,11 +20,6 @@ static const char *summed_seconds(const struct row *row)
 	if (row && !is_known(cell(row, "SUM_NS")))
 		return "NaN";
 	return seconds(cell_u64(row, "SUM_NS"));
-}
-
-static struct table *table_of(const struct exporter *to, const char *name)
-{
-	return snapshot_table(to->snapshot, name);
 }
 
 static void export_reasons(struct exporter *to, const char *name,
@@ -118,45 +51,6 @@ static void export_totals(struct exporter *to)
 		       "Dropped packets, with each GSO segment counted.");
 	export_reasons(to, "dropped_bytes_total", "BYTES", "Dropped bytes.");
 }
-
-/* The rows of a device that is gone may fold at any time, one by one. */
-static bool is_of_live_device(const struct row *row, const void *unused)
-{
-	return is_known(cell(row, "DEVID")) && !is_known(cell(row, "GONE")) &&
-	       !cell_is(row, "CLASS", "noise");
-}
-
-/* Adds up a table by live device, and keeps the first MAX_DEVICE_SERIES by @order. */
-static struct table *device_series(struct exporter *to, const char *table,
-				   const char *keys, const char *sums,
-				   const char *order)
-{
-	struct table *series;
-
-	series = table_group(table_of(to, table),
-			     strf("NETNS DEV DEVID GONE %s", keys), sums);
-	table_keep(series, is_of_live_device, NULL);
-	table_sort(series, order);
-	if (series->nr_rows > MAX_DEVICE_SERIES) {
-		to->omitted += series->nr_rows - MAX_DEVICE_SERIES;
-		series->nr_rows = MAX_DEVICE_SERIES;
-	}
-	table_sort(series, strf("DEVID %s", keys));
-	return series;
-}
-
-/* A process's name could change at every scrape, so the label is the inode. */
-static const char *netns_label(const struct exporter *to, const struct row *row)
-{
-	if (cell_is(row_netns(to->snapshot, row), "KIND", "process"))
-		return cell(row, "NETNS");
-	return row_netns_name(to->snapshot, row);
-}
-
-/* With devid, a new device of an old name starts a series of its own. */
-#define DEVICE_LABELS(to, row) \
-	"netns", netns_label(to, row), "dev", cell(row, "DEV"), \
-	"devid", cell(row, "DEVID")
 
 static void export_devices(struct exporter *to)
 {

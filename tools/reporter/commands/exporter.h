@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writing metrics, as Prometheus text or as JSON. */
+#ifndef COMMANDS_EXPORTER_H
+#define COMMANDS_EXPORTER_H
+
+#include <stdio.h>
+
+#include "model/snapshot.h"
+
+struct exporter {
+	FILE *out;		/* NULL for JSON */
+	const struct snapshot *snapshot;
+	const char *family;
+	size_t omitted;
+};
+
+#define LABELS(...)	((const char *const[]){ __VA_ARGS__, NULL })
+
+/* With devid, a new device of an old name starts a series of its own. */
+#define DEVICE_LABELS(to, row) \
+	"netns", netns_label(to, row), "dev", cell(row, "DEV"), \
+	"devid", cell(row, "DEVID")
+
+/* Begins the family netdropmon_@name, to which the next samples belong. */
+void family(struct exporter *to, const char *name, const char *type,
+	    const char *help);
+/* Prints one value. @labels holds each label's name and then its cell, or is NULL. */
+void sample(const struct exporter *to, const char *suffix,
+	    const char *const *labels, const char *value);
+const char *whole(uint64_t value);
+const char *seconds(uint64_t ns);
+
+struct table *table_of(const struct exporter *to, const char *name);
+/* Adds up a table by live device, without noise, and keeps the first 256 by @order. */
+struct table *device_series(struct exporter *to, const char *table,
+			    const char *keys, const char *sums, const char *order);
+/* A process's name could change at every scrape, so then the label is the inode. */
+const char *netns_label(const struct exporter *to, const struct row *row);
+
+#endif
