@@ -7,7 +7,7 @@ KERNEL ?= 6.12
 export DESTDIR PREFIX
 
 .PHONY: all module reporter headers clean html help
-.PHONY: install install-module install-tools uninstall dist deb
+.PHONY: install install-module install-tools uninstall dist deb rpm image
 .PHONY: demo shell lint kunit selftest check test test-all torture fuzz bench
 
 all: module reporter
@@ -47,8 +47,11 @@ uninstall:
 	$(MAKE) -C tools/reporter uninstall
 	$(MAKE) -C tools/packaging/monitoring uninstall
 
-dist deb:
+dist deb rpm:
 	@tools/packaging/$@
+
+image: reporter
+	@tools/packaging/image $(MODULES)
 
 demo:
 	@tools/vm/demo $(KERNEL)
@@ -90,6 +93,9 @@ make install    install the module through DKMS, and the reporter (PREFIX=, DEST
 make uninstall  remove them
 make dist       pack a release into dist/
 make deb        build the Debian packages into dist/
+make rpm        build the RPMs and the source RPM into dist/
+make image      build an OCI image and its DaemonSet into dist/ (IMAGE=HOST/NAME:TAG,
+                MODULES= for prebuilt ones, COMPILER=no, NODE_EXPORTER=PATH)
 
 These install the Debian packages that they need. The module runs in a guest,
 under emulation unless KVM=1. KERNEL= is 5.10, 6.1, 6.12, 7, rt, debug, or one
@@ -102,7 +108,8 @@ make kunit      run the KUnit suites
 make selftest   run the selftests on one kernel (TESTS= for just those)
 make check      lint, KUnit, the reporter's tests and a few selftests, in minutes
 make test       run every test, and on four kernels what is particular to each
-make test-all   on every kernel, PREEMPT_RT and arm64; other builds; every install
+make test-all   on every kernel, PREEMPT_RT and arm64; other builds; every install;
+                the DaemonSet on a real node
 make torture    everything at once, on debug and rt (DURATION=600 LOADS=200 SEED=)
 make fuzz       fuzz each parser, with no guest (DURATION=60 seconds each, FUZZERS=)
 make bench      count instructions beside other tools; with HERE=1, as root,
