@@ -18,6 +18,7 @@
 #include "compat/module.h"
 #include "core/alloc.h"
 #include "core/collector.h"
+#include "core/device_events.h"
 #include "core/text.h"
 #include "debugfs.h"
 #include "sources.h"
@@ -37,6 +38,7 @@ static void show_status(struct ndm_text *text)
 static const struct ndm_file own_files[] = {
 	{ "status", show_status },
 	{ "summary", ndm_sources_summary },
+	{ "device_events", ndm_show_device_events },
 	{}
 };
 

@@ -3,7 +3,10 @@
 #include <linux/module.h>
 
 #include "core/collector.h"
+#include "core/device_events.h"
 #include "core/devices.h"
+#include "core/glance.h"
+#include "core/history.h"
 #include "core/registry.h"
 #include "core/sampler.h"
 #include "core/symbols.h"
@@ -15,6 +18,9 @@ static struct ndm_component *const core[] = {
 	&ndm_sampler_component,
 	&ndm_symbols_component,
 	&ndm_registry_component,
+	&ndm_history_component,
+	&ndm_glance_component,
+	&ndm_device_events_component,
 	&ndm_devices_component,
 	NULL
 };

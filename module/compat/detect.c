@@ -114,6 +114,15 @@ void detect(struct sk_buff *skb, struct sock *sk, long *word)
 enum qdisc_drop_reason reason = QDISC_DROP_GENERIC;
 #endif
 
+#ifdef TEST_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+
+void detect(struct sk_buff *skb, struct sock *sk, long *word)
+{
+	hrtimer_setup(NULL, NULL, CLOCK_BOOTTIME, HRTIMER_MODE_ABS);
+}
+#endif
+
 #ifdef TEST_SORT_R
 #include <linux/sort.h>
 

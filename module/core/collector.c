@@ -7,16 +7,20 @@
 #include <linux/ktime.h>
 #include <linux/workqueue.h>
 
+#include "compat/hrtimer.h"
 #include "compat/irq_work.h"
 #include "compat/isolation.h"
 #include "core/collector.h"
 #include "core/counter.h"
 #include "core/cpu_table.h"
+#include "core/glance.h"
+#include "core/history.h"
 #include "core/registry.h"
 #include "core/symbols.h"
 #include "core/text.h"
 
-#define PERIOD		(5 * HZ)
+/* The timer runs this often in the shortest step of the history. */
+#define RUNS_PER_TICK	2
 /* The collector rests this long after a kick, so no sender can keep it busy. */
 #define REST_US		2000
 
@@ -33,7 +37,13 @@ static u64 epoch_start_ns;
 static bool (*spared)(int cpu);
 
 static struct workqueue_struct *queue;
-static struct delayed_work collect_work;
+/*
+ * A run must come just as a step ends, and at once after a suspend. The timer
+ * wheel can be half a second late, and does not count the time suspended.
+ */
+static struct hrtimer collect_timer;
+/* The timer is not started again. The collector's lock guards this. */
+static bool stopping;
 /* A probe may run under any lock, so it cannot queue work by itself. */
 static struct irq_work kick_work;
 static bool kicked;
@@ -41,6 +51,7 @@ static bool kicked;
 /* @is_spared picks the CPUs that must not be interrupted, or is NULL. */
 static void collect(bool (*is_spared)(int cpu))
 {
+	struct ndm_moment began = ndm_now();
 	struct ndm_component *component;
 	bool complete = true;
 
@@ -48,12 +59,16 @@ static void collect(bool (*is_spared)(int cpu))
 	list_for_each_entry(component, &components, link) {
 		if (component->collect)
 			component->collect();
-		if (component->cpu_table)
-			complete &= ndm_cpu_table_drain_except(component->cpu_table,
-							       is_spared);
+		if (!component->cpu_table ||
+		    ndm_cpu_table_drain_except(component->cpu_table, is_spared))
+			continue;
+		ndm_glance_at(component, is_spared);
+		complete = false;
 	}
 	if (!complete)
 		ndm_registry_keep_undrained();
+	ndm_glance_end();
+	ndm_history_collected(began);
 }
 
 /* Tell a component's collect function whether it must leave @cpu alone. */
@@ -108,10 +123,23 @@ int ndm_collector_read(void (*show)(struct ndm_text *text), struct ndm_text *tex
  */
 static void run_collector(struct work_struct *work)
 {
+	u64 next_ns;
+
 	mutex_lock(&collector_lock);
+	next_ns = ndm_history_next_edge(ktime_get_boottime_ns(), RUNS_PER_TICK);
 	collect(ndm_cpu_is_isolated);
+	if (!stopping)
+		hrtimer_start(&collect_timer, ns_to_ktime(next_ns), HRTIMER_MODE_ABS);
 	mutex_unlock(&collector_lock);
-	queue_delayed_work(queue, &collect_work, PERIOD);
+}
+
+/* Only this work starts the timer, which so stays off the isolated CPUs. */
+static DECLARE_WORK(collect_work, run_collector);
+
+static enum hrtimer_restart queue_collector(struct hrtimer *timer)
+{
+	queue_work(queue, &collect_work);
+	return HRTIMER_NORESTART;
 }
 
 /*
@@ -228,6 +256,8 @@ void ndm_collector_reset(void)
 	}
 	start_epoch();
 	ndm_collector_unlock();
+	/* The steps may now end at other times than the timer was set for. */
+	queue_work(queue, &collect_work);
 }
 
 /* Return the time since the load or the last reset. This needs the lock. */
@@ -291,7 +321,7 @@ int ndm_collector_start(void)
 
 	start_epoch();
 	ndm_init_hard_irq_work(&kick_work, queue_make_room);
-	INIT_DELAYED_WORK(&collect_work, run_collector);
+	hrtimer_setup(&collect_timer, queue_collector, CLOCK_BOOTTIME, HRTIMER_MODE_ABS);
 
 	queue = alloc_workqueue("netdropmon", WQ_UNBOUND | WQ_HIGHPRI, 1);
 	if (!queue)
@@ -301,7 +331,7 @@ int ndm_collector_start(void)
 		destroy_workqueue(queue);
 		return err;
 	}
-	queue_delayed_work(queue, &collect_work, PERIOD);
+	queue_work(queue, &collect_work);
 	return 0;
 }
 
@@ -312,6 +342,11 @@ void ndm_collector_stop(void)
 	irq_work_sync(&kick_work);
 	cancel_work_sync(&room_work);
 	cancel_work_sync(&load_work);
-	cancel_delayed_work_sync(&collect_work);
+
+	mutex_lock(&collector_lock);
+	stopping = true;
+	mutex_unlock(&collector_lock);
+	hrtimer_cancel(&collect_timer);
+	cancel_work_sync(&collect_work);
 	destroy_workqueue(queue);
 }

@@ -2,8 +2,8 @@
 /*
  * The collector moves what probes have recorded into the merged tables. It does
  * so for each reader, when a per-CPU table gets crowded, before a module's
- * symbols go away, and every few seconds. Its lock guards every merged table
- * and the symbols.
+ * symbols go away, and every five seconds. Its lock guards every merged table,
+ * the symbols and the history.
  */
 #ifndef NDM_COLLECTOR_H
 #define NDM_COLLECTOR_H

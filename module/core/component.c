@@ -2,9 +2,10 @@
 #include "core/component.h"
 #include "core/counter.h"
 #include "core/cpu_table.h"
+#include "core/history.h"
 
 /**
- * ndm_component_init() - set up a component, its counters and its per-CPU table
+ * ndm_component_init() - set up a component with its counters, table and history
  * @component: the component
  * @on_crowded: what a probe calls when the per-CPU table needs draining
  *
@@ -21,12 +22,18 @@ int ndm_component_init(struct ndm_component *component,
 	err = component->init ? component->init() : 0;
 	if (err)
 		goto destroy_counters;
+	err = component->history ? ndm_history_attach(component->history) : 0;
+	if (err)
+		goto exit_component;
 	if (component->cpu_table)
 		err = ndm_cpu_table_init(component->cpu_table, on_crowded);
 	if (err)
-		goto exit_component;
+		goto detach_history;
 	return 0;
 
+detach_history:
+	if (component->history)
+		ndm_history_detach(component->history);
 exit_component:
 	if (component->exit)
 		component->exit();
@@ -39,6 +46,8 @@ void ndm_component_exit(struct ndm_component *component)
 {
 	if (component->cpu_table)
 		ndm_cpu_table_destroy(component->cpu_table);
+	if (component->history)
+		ndm_history_detach(component->history);
 	if (component->exit)
 		component->exit();
 	ndm_counters_destroy(component->counters);

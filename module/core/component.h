@@ -10,6 +10,7 @@
 
 struct ndm_counter;
 struct ndm_cpu_table;
+struct ndm_history;
 struct ndm_text;
 
 /**
@@ -19,20 +20,25 @@ struct ndm_text;
  * @exit: undo @init
  * @cpu_table: where its probes count. The table is allocated after @init,
  *	drained after @collect, and cleared before @reset.
+ * @history: the past of @cpu_table, whose merge function feeds it
+ * @glance: feeds @history alone, from a copy of a row that stays on an isolated
+ *	CPU. The first word after the row's key must count its events.
  * @collect: bring its merged tables up to date with everything but @cpu_table
  * @reset: empty its merged tables; a @collect has just run
  * @status: add its lines to the status file
  * @link: private to the collector
  *
- * Every member is optional, and every function may sleep. @collect, @reset and
- * @status run under the collector's lock. Components are set up and collected
- * in the order in which they are listed, and exit in reverse.
+ * Every member is optional, and every function may sleep. All but @init and
+ * @exit run under the collector's lock. Components are set up and collected in
+ * the order in which they are listed, and exit in reverse.
  */
 struct ndm_component {
 	struct ndm_counter *const *counters;
 	int (*init)(void);
 	void (*exit)(void);
 	struct ndm_cpu_table *cpu_table;
+	struct ndm_history *history;
+	void (*glance)(const void *row);
 	void (*collect)(void);
 	void (*reset)(void);
 	void (*status)(struct ndm_text *text);

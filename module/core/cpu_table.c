@@ -64,6 +64,8 @@ static void *claim(struct ndm_cpu_table *table, struct ndm_cpu_rows *cpu,
 		   void *row, const u64 *key)
 {
 	memcpy(row, key, table->key_words * sizeof(*key));
+	/* A glance that sees a count must see the whole key; see core/glance.c. */
+	smp_wmb();
 	WRITE_ONCE(cpu->used, cpu->used + 1);
 	if (is_crowded(table, cpu))
 		table->on_crowded();

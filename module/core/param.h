@@ -16,7 +16,7 @@
  * @value: where it is kept, or NULL for a command
  * @min: its least value
  * @max: its greatest value; 1 makes it a switch, which also takes words
- * @automatic: 0 is allowed too, and leaves the choice to the module
+ * @automatic: 0 is allowed too, and leaves the choice to the module or means none
  * @apply: optional; puts a new value in force while the sources run
  */
 struct ndm_param {

@@ -235,6 +235,30 @@ void ndm_registry_retire(const struct net_device *dev)
 	spin_unlock(&registry_lock);
 }
 
+/* Copy the interface of a device. Return false if it has none, or is retired. */
+bool ndm_registry_find(const struct net_device *dev, struct ndm_iface *copy)
+{
+	struct ndm_iface *iface;
+
+	spin_lock(&registry_lock);
+	iface = find_locked(dev);
+	if (iface)
+		*copy = *iface;
+	spin_unlock(&registry_lock);
+	return iface && !copy->retired_ns;
+}
+
+void ndm_registry_set_link(const struct net_device *dev, struct ndm_link link)
+{
+	struct ndm_iface *iface;
+
+	spin_lock(&registry_lock);
+	iface = find_locked(dev);
+	if (iface)
+		iface->link = link;
+	spin_unlock(&registry_lock);
+}
+
 /* A new row will hold @id. Return false if that no longer names anything. */
 bool ndm_iface_keep_name(u32 id)
 {
@@ -283,18 +307,23 @@ unsigned long ndm_registry_forgotten(void)
 	return forgotten_ifaces;
 }
 
+bool ndm_iface_is_gone(u32 id)
+{
+	return ndm_iface_forgotten(id) || ndm_iface_retired_ns(id);
+}
+
 /*
- * The kernel reuses the inode number of a namespace, so a reader must be told
- * when the namespace has ended too.
+ * Return GONE for a deleted device of @namespace. The kernel reuses the inode
+ * number of a namespace, so a reader must be told when that has ended too.
  */
+const char *ndm_what_went_with(u32 namespace)
+{
+	return ndm_iface_is_gone(namespace) ? "netns" : "dev";
+}
+
 static const char *what_is_gone(const struct ndm_iface *iface)
 {
-	if (!iface->retired_ns)
-		return "-";
-	if (ndm_iface_forgotten(iface->namespace) ||
-	    ndm_iface_retired_ns(iface->namespace))
-		return "netns";
-	return "dev";
+	return iface->retired_ns ? ndm_what_went_with(iface->namespace) : "-";
 }
 
 static void cells_unnamed(struct ndm_text *text, u32 id, int cells)

@@ -27,6 +27,12 @@
 #define NDM_MAX_RETIRED		2048
 #define NDM_IFACE_HASH_BITS	13
 
+/* @losses is the low bits of the kernel's count of the times that the carrier went. */
+struct ndm_link {
+	bool carrier;
+	u8 losses;
+};
+
 /**
  * struct ndm_iface - a device during its stay in one namespace, or a namespace
  * @by_address: in ndm_ifaces, while probes can find it
@@ -43,6 +49,7 @@
  * @name: the device's latest name
  * @hands_over: transmitting passes the skb on, so nothing completes it
  * @named: a row has held @id
+ * @link: the state of its link when the notifier last looked
  *
  * Probes read @name and @retired_ns without a lock; the rest of what they read
  * never changes.
@@ -62,6 +69,7 @@ struct ndm_iface {
 	char name[IFNAMSIZ];
 	bool hands_over;
 	bool named;
+	struct ndm_link link;
 };
 
 extern struct ndm_component ndm_registry_component;
@@ -102,12 +110,16 @@ struct net_device;
 void ndm_registry_add(const struct net_device *dev);
 void ndm_registry_rename(const struct net_device *dev);
 void ndm_registry_retire(const struct net_device *dev);
+bool ndm_registry_find(const struct net_device *dev, struct ndm_iface *copy);
+void ndm_registry_set_link(const struct net_device *dev, struct ndm_link link);
 
 /* For merged tables, under the collector's lock. */
 bool ndm_iface_keep_name(u32 id);
 bool ndm_iface_copy(u32 id, struct ndm_iface *copy);
 u64 ndm_iface_retired_ns(u32 id);
 bool ndm_iface_forgotten(u32 id);
+bool ndm_iface_is_gone(u32 id);
+const char *ndm_what_went_with(u32 namespace);
 unsigned long ndm_registry_retired(void);
 unsigned long ndm_registry_forgotten(void);
 void ndm_registry_keep_undrained(void);

@@ -97,6 +97,17 @@ static void clear_index(struct ndm_table *table)
 	}
 }
 
+/* Set a table up in the caller's @memory, with as many rows as fit. */
+void ndm_table_init_in(struct ndm_table *table, void *memory, size_t size)
+{
+	table->capacity = size / (table->row_size + 2 * sizeof(*table->index));
+	table->used = 0;
+	table->rows = memory;
+	table->index = memory + rows_size(table);
+	get_random_bytes(&table->secret, sizeof(table->secret));
+	clear_index(table);
+}
+
 /* Keep only the first @rows rows. */
 void ndm_table_truncate(struct ndm_table *table, u32 rows)
 {

@@ -57,6 +57,7 @@ static inline void *ndm_table_end(const struct ndm_table *table)
 	     (row) = (void *)(row) + (table)->row_size)
 
 int ndm_table_init(struct ndm_table *table, u32 capacity);
+void ndm_table_init_in(struct ndm_table *table, void *memory, size_t size);
 void ndm_table_destroy(struct ndm_table *table);
 void *ndm_table_find(const struct ndm_table *table, const void *key);
 void *ndm_table_get(struct ndm_table *table, const void *key);

@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-#define NDM_MAX_COLUMNS 48
+#define NDM_MAX_COLUMNS 64
 
 /**
  * struct ndm_text - a file being written; starts as all zeros

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/math64.h>
-
 #include "core/top.h"
 
 /**
@@ -31,14 +29,9 @@ void *ndm_top_record(struct ndm_top *top, const void *key, u64 weight,
 	return row;
 }
 
-/*
- * Return the estimate without one average sample. A single sample proves
- * nothing, whatever its weight: in a flood from spoofed sources, each source is
- * sampled once and seems to stand for thousands of packets.
- */
 static u64 proven(const struct ndm_weights *weights)
 {
-	return weights->estimate - div64_u64(weights->estimate, weights->samples);
+	return ndm_proven(weights->estimate, weights->samples);
 }
 
 static int newest_first(const struct ndm_top_row *a, const struct ndm_top_row *b)

@@ -18,6 +18,8 @@
 #ifndef NDM_TOP_H
 #define NDM_TOP_H
 
+#include <linux/math64.h>
+
 #include "core/counter.h"
 #include "core/cpu_table.h"
 #include "core/table.h"
@@ -33,6 +35,16 @@ struct ndm_weights {
 	u64 samples;
 	u64 last;
 };
+
+/*
+ * Return the estimate without one average sample. A single sample proves
+ * nothing, whatever its weight: in a flood from spoofed sources, each source is
+ * sampled once and seems to stand for thousands of packets.
+ */
+static inline u64 ndm_proven(u64 estimate, u64 samples)
+{
+	return estimate - div64_u64(estimate, samples);
+}
 
 /**
  * struct ndm_top_row - the start of each row of the merged table

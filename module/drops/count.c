@@ -2,6 +2,7 @@
 #include "core/alloc.h"
 #include "core/cpu_table.h"
 #include "drops/count.h"
+#include "drops/history.h"
 #include "drops/origin.h"
 #include "drops/protocols.h"
 #include "drops/rare.h"
@@ -202,5 +203,8 @@ struct ndm_component ndm_drop_count_component = {
 	.init = count_init,
 	.exit = count_exit,
 	.cpu_table = &cpu_table,
+	.history = &ndm_drop_history,
+	.glance = ndm_glance_at_drops,
 	.reset = count_reset,
+	.status = ndm_drop_history_status,
 };

@@ -4,12 +4,13 @@
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/flow_details.h"
+#include "drops/history.h"
 #include "drops/protocols.h"
 #include "drops/top_rows.h"
 
 #define FLOW_SLOTS	256
 #define FLOW_ROWS	4096
-#define FLOW_COLUMNS	NDM_IFACE_COLUMNS " VLAN L4PROTO SRC SPORT DST DPORT ICMP"
+#define FLOW_COLUMNS	NDM_IFACE_COLUMNS " " NDM_FLOW_COLUMNS
 
 struct flow_count {
 	struct flow_key {
@@ -68,6 +69,19 @@ void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 	local_irq_restore(flags);
 }
 
+static void remember_flow(const struct ndm_drop_row *owner, const struct flow_count *count)
+{
+	ndm_remember_flow(owner, &count->key.drop, &count->key.flow, &count->weights,
+			  &count->details);
+}
+
+static void glance_at_flow(const void *data)
+{
+	const struct flow_count *count = data;
+
+	remember_flow(ndm_row_for(&count->key.drop), count);
+}
+
 static void merge_flow(const void *data)
 {
 	const struct flow_count *count = data;
@@ -79,6 +93,7 @@ static void merge_flow(const void *data)
 		row->details = count->details;
 	else
 		ndm_flow_details_merge(&row->details, &count->details);
+	remember_flow(ndm_table_find(&ndm_rows.table, &row->head.owner), count);
 }
 
 static void cell_l4(struct ndm_text *text, const struct ndm_flow *flow)
@@ -103,12 +118,9 @@ static void cells_end(struct ndm_text *text, const struct ndm_flow *flow,
 	ndm_cell_u64_if(text, flow->has & NDM_FLOW_PORTS, port);
 }
 
-/* Write the cells of FLOW_COLUMNS. */
-static void cells_flow(struct ndm_text *text, const struct flow_row *row)
+/* Write the cells of NDM_FLOW_COLUMNS. */
+void ndm_cells_flow(struct ndm_text *text, const struct ndm_flow *flow)
 {
-	const struct ndm_flow *flow = &row->item;
-
-	ndm_cells_iface(text, row->head.owner.iface);
 	ndm_cell_u64_if(text, flow->has & NDM_FLOW_VLAN, flow->vlan);
 	cell_l4(text, flow);
 	cells_end(text, flow, flow->src, flow->sport);
@@ -117,6 +129,13 @@ static void cells_flow(struct ndm_text *text, const struct flow_row *row)
 		ndm_cell(text, "%u/%u", flow->sport, flow->dport);
 	else
 		ndm_cell(text, "-");
+}
+
+/* Write the cells of FLOW_COLUMNS. */
+static void cells_flow(struct ndm_text *text, const struct flow_row *row)
+{
+	ndm_cells_iface(text, row->head.owner.iface);
+	ndm_cells_flow(text, &row->item);
 }
 
 void ndm_show_flows(struct ndm_text *text)
@@ -164,5 +183,7 @@ struct ndm_component ndm_flows_component = {
 	.init = flows_init,
 	.exit = flows_exit,
 	.cpu_table = &flows.cpu_table,
+	.history = &ndm_flow_history,
+	.glance = glance_at_flow,
 	.reset = flows_reset,
 };

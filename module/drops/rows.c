@@ -7,6 +7,7 @@
 #include "drops/classes.h"
 #include "drops/cpu_row.h"
 #include "drops/drivers.h"
+#include "drops/history.h"
 #include "drops/protocols.h"
 #include "drops/reasons.h"
 #include "drops/rows.h"
@@ -281,6 +282,7 @@ void ndm_rows_merge(const void *data)
 	add_to_row(row, &sums, ndm_widen_jiffy(count->last));
 	ndm_iface_table_counted(&ndm_rows, row, count->key.iface, sums.count);
 	ndm_count(&drop_events, sums.count);
+	ndm_remember_drops(row, count);
 	if (row->key.proto == NDM_PROTO_MANY && !is_wildcard(&row->key))
 		ndm_count(&lost_ethertypes, sums.count);
 }

@@ -43,12 +43,22 @@ static void cell_proto(struct ndm_text *text, u32 proto)
 		ndm_cell(text, "0x%04x", ntohs((__force __be16)proto));
 }
 
+/* Write the cells of NDM_ROW_KEY_COLUMNS. */
+void ndm_cells_row_key(struct ndm_text *text, const struct ndm_row_key *key)
+{
+	ndm_cell(text, "%s", ndm_class_name(key->class));
+	ndm_cell_reason(text, key->reason);
+	ndm_cells_iface(text, key->iface);
+	cell_proto(text, key->proto);
+	ndm_cell_location(text, key->location);
+	ndm_cell(text, "%s", ndm_symbol_module(key->location.symbol));
+}
+
 void ndm_show_drops(struct ndm_text *text)
 {
 	const struct ndm_drop_row *row;
 
-	ndm_text_header(text, "ID COUNT PACKETS BYTES AGE_MS CLASS REASON "
-			NDM_IFACE_COLUMNS " PROTO LOCATION MODULE");
+	ndm_text_header(text, "ID COUNT PACKETS BYTES AGE_MS " NDM_ROW_KEY_COLUMNS);
 	ndm_table_sort(&ndm_rows.table, by_count_noise_last);
 	ndm_table_for_each(row, &ndm_rows.table) {
 		if (!row->sums.count)
@@ -56,13 +66,7 @@ void ndm_show_drops(struct ndm_text *text)
 		ndm_cell_u64(text, row->id);
 		cells_sums(text, &row->sums);
 		ndm_cell_age(text, row->last);
-		ndm_cell(text, "%s", ndm_class_name(row->key.class));
-		ndm_cell_reason(text, row->key.reason);
-		ndm_cells_iface(text, row->key.iface);
-		cell_proto(text, row->key.proto);
-		ndm_cell_location(text, row->key.location);
-		ndm_cell(text, "%s",
-			 ndm_symbol_module(row->key.location.symbol));
+		ndm_cells_row_key(text, &row->key);
 	}
 }
 

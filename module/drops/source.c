@@ -100,6 +100,8 @@ static const struct ndm_file files[] = {
 	{ "totals", ndm_show_totals },
 	{ "flows", ndm_show_flows },
 	{ "flow_details", ndm_show_flow_details },
+	{ "history", ndm_show_history },
+	{ "history_flows", ndm_show_history_flows },
 	{ "stacks", ndm_show_stacks },
 	{ "packets", ndm_show_packets },
 	{}

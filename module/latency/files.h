@@ -7,6 +7,7 @@
 
 void ndm_show_latency(struct ndm_text *text);
 void ndm_show_histograms(struct ndm_text *text);
+void ndm_show_history_waits(struct ndm_text *text);
 void ndm_show_napi(struct ndm_text *text);
 void ndm_show_timeline(struct ndm_text *text);
 void ndm_summarize_latency(struct ndm_text *text);

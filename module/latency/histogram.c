@@ -8,6 +8,7 @@
 #include "core/cpu_table.h"
 #include "core/registry.h"
 #include "latency/histogram.h"
+#include "latency/history.h"
 
 #define CPU_SLOTS	512
 /*
@@ -167,8 +168,7 @@ static bool is_deleted(const void *data)
 {
 	const struct device_row *device = data;
 
-	return ndm_iface_forgotten(device->key) ||
-	       ndm_iface_retired_ns(device->key);
+	return ndm_iface_is_gone(device->key);
 }
 
 /* When there is no room for a new device, deleted ones are removed. */
@@ -196,6 +196,13 @@ static struct ndm_octave *row_for(const struct ndm_octave_key *key, u64 samples)
 	return ndm_iface_table_get(&ndm_histograms, key);
 }
 
+static void remember_bucket(const void *data)
+{
+	const struct bucket_count *count = data;
+
+	ndm_remember_waits(count->key.stage, count->key.iface, count->key.bucket, &count->waits);
+}
+
 static void merge_bucket(const void *data)
 {
 	const struct bucket_count *count = data;
@@ -208,6 +215,7 @@ static void merge_bucket(const void *data)
 	struct ndm_octave *row = row_for(&key, samples);
 
 	ndm_count(&latency_samples, samples);
+	remember_bucket(count);
 	if (ndm_octave_add(row, count->key.bucket % NDM_BUCKET_STEPS, &count->waits))
 		ndm_iface_table_counted(&ndm_histograms, row, key.iface, samples);
 	else
@@ -253,6 +261,8 @@ struct ndm_component ndm_histogram_component = {
 	.init = histogram_init,
 	.exit = histogram_exit,
 	.cpu_table = &cpu_table,
+	.history = &ndm_wait_history,
+	.glance = remember_bucket,
 	.collect = histogram_collect,
 	.reset = histogram_reset,
 };

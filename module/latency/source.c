@@ -66,6 +66,7 @@ static struct ndm_component *const components[] = {
 static const struct ndm_file files[] = {
 	{ "latency", ndm_show_latency },
 	{ "histograms", ndm_show_histograms },
+	{ "history_waits", ndm_show_history_waits },
 	{ "napi", ndm_show_napi },
 	{ "timeline", ndm_show_timeline },
 	{}

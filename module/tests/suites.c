@@ -11,6 +11,8 @@ kunit_test_suites(&ndm_table_suite, &ndm_cpu_table_suite, &ndm_text_suite,
 		  &ndm_rows_suite, &ndm_headers_suite, &ndm_filter_suite,
 		  &ndm_flow_details_suite,
 		  &ndm_rare_suite, &ndm_reasons_suite,
+		  &ndm_tally_suite, &ndm_history_suite, &ndm_history_files_suite,
+		  &ndm_glance_suite, &ndm_device_events_suite,
 		  &ndm_top_suite, &ndm_tracker_suite, &ndm_recorder_suite,
 		  &ndm_histogram_suite, &ndm_completion_suite, &ndm_iomem_suite);
 

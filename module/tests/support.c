@@ -18,7 +18,7 @@ MODULE_PARM_DESC(seed, "seed of the property tests");
 struct rnd_state ndm_test_random;
 unsigned int ndm_test_kicks;
 
-static struct ndm_component *in_use[8];
+static struct ndm_component *in_use[12];
 static unsigned int in_use_count;
 static unsigned long allocated_before;
 

@@ -27,6 +27,8 @@ extern struct kunit_suite ndm_buckets_suite, ndm_bypass_suite, ndm_cpu_table_sui
 	ndm_sampler_suite, ndm_symbols_suite, ndm_table_suite,
 	ndm_flow_details_suite, ndm_rare_suite,
 	ndm_reasons_suite,
+	ndm_tally_suite, ndm_history_suite, ndm_history_files_suite,
+	ndm_glance_suite, ndm_device_events_suite,
 	ndm_text_suite, ndm_tracker_suite, ndm_completion_suite;
 
 /* Seeded afresh for each test, from the seed parameter. */
