@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The input is taken as each netlink message and each line of /proc that tells of
- * devices, routes, neighbours, conntrack and IPVS.
+ * devices, traps, routes, neighbours, conntrack and IPVS.
  */
 #include "cells.h"
 #include "host/link_attrs.h"
 #include "host/state/inquiry.h"
+#include "host/traps.h"
 #include "model/address.h"
 
 static struct row *new_row(struct snapshot *snapshot, const char *table)
@@ -34,6 +35,7 @@ static void check_types(const struct row *row)
 static void parse_message(struct snapshot *snapshot, struct span message)
 {
 	parse_link(message, new_row(snapshot, "links"));
+	parse_trap(message, new_row(snapshot, "traps"));
 	parse_route(message, new_row(snapshot, "ip_routes"));
 	parse_ip_rule(message, new_row(snapshot, "ip_rules"));
 	parse_neighbour(message, new_row(snapshot, "neighbours"));

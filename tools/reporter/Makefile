@@ -46,6 +46,7 @@ $(BUILD)/%.o: %.c ../../dkms.conf
 # Causes are tried in this order.
 KNOWLEDGE :=
 KNOWLEDGE += lookalikes
+KNOWLEDGE += bypass
 KNOWLEDGE += conntrack
 KNOWLEDGE += filters
 KNOWLEDGE += firewall

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "commands/bypass.h"
 #include "commands/frame.h"
 #include "commands/rows.h"
 #include "model/json.h"
@@ -126,7 +127,7 @@ static void print_drops(struct snapshot *snapshot, const struct options *options
 		print_perf(drops);
 		return;
 	}
-	classes = table_group(drops, "CLASS", "COUNT");
+	classes = sum_classes(snapshot);
 	drops = rows_to_show(drops, options);
 	/* Measuring is faster before the sort, with the rows in memory order. */
 	columns = columns_to_show(snapshot, drops, options);
@@ -138,6 +139,7 @@ static void print_drops(struct snapshot *snapshot, const struct options *options
 	if (hidden)
 		printf("(%s smaller rows of strays; --all shows them)\n",
 		       format_count(hidden));
+	print_bypass(snapshot, options, drops->nr_rows);
 	print_summary(snapshot, classes, options->all);
 	print_ageing_note(snapshot, drops, "drop_rows");
 }
@@ -151,6 +153,7 @@ static void json_drops(struct snapshot *snapshot, const struct options *options)
 	drops = rows_to_show(drops, options);
 	rank_rows(drops, "-COUNT");
 	json_table("drops", snapshot, drops);
+	json_bypass(snapshot, options);
 }
 
 const struct command drops_command = {
@@ -159,7 +162,8 @@ const struct command drops_command = {
 	.usage = "[--all] [--by COLUMNS] [--format perf]",
 	.help = "Exact counts of dropped packets. CLASS is loss (wanted traffic was lost),\n"
 		"policy (configuration refused it), stray (nobody here wanted it) or noise\n"
-		"(nothing was lost). Rows come in that order, and then by count.\n\n"
+		"(nothing was lost). Rows come in that order, and then by count. What XDP and\n"
+		"devices dropped before the kernel had a packet follows in a table of its own.\n\n"
 		"  -a, --all         show noise too, and every row of strays\n"
 		"  --by COLUMNS      group by class, reason, netns, ifindex, dev, proto,\n"
 		"                    location or module\n"
@@ -168,8 +172,8 @@ const struct command drops_command = {
 		"  netdropmon drops --by netns,reason\n"
 		"  netdropmon drops --dev eth0 -- sleep 10\n",
 	.options = "all by format",
-	.tables = "drops",
-	.losses = "drop_rows ethertypes devices symbols",
+	.tables = "drops bypass",
+	.losses = "drop_rows bypass_rows ethertypes devices symbols",
 	.check = check_drops,
 	.print = print_drops,
 	.print_json = json_drops,

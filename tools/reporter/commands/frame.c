@@ -7,6 +7,7 @@ static const struct cause {
 	const char *name, *effect, *cure;
 } known_causes[] = {
 	{ "drop_rows", "drops counted in * rows", "load with more entries" },
+	{ "bypass_rows", "XDP's and devices' drops counted in * rows" },
 	{ "ethertypes", "drops counted under PROTO *" },
 	{ "devices", "devices left unnamed" },
 	{ "symbols", "locations left unnamed" },

@@ -3,6 +3,7 @@
  * Prometheus text. No counter may fall within an epoch, so each is a sum that
  * folding leaves alone, or belongs to one live device.
  */
+#include "commands/bypass.h"
 #include "commands/exporter.h"
 #include "commands/frame.h"
 #include "commands/rows.h"
@@ -190,6 +191,7 @@ static void export_all(FILE *out, const void *snapshot)
 
 	export_totals(&to);
 	export_latency(&to);
+	export_bypass(&to);
 	export_devices(&to);
 	export_napi(&to);
 	export_buffers(&to, "buffers_total", "ESTIMATE",
@@ -231,7 +233,7 @@ const struct command metrics_command = {
 		"  netdropmon metrics | grep 'class=\"loss\"'\n"
 		"  netdropmon metrics --output /var/lib/prometheus/node-exporter/netdropmon.prom\n",
 	.options = "output",
-	.tables = "totals latency histograms napi numa",
+	.tables = "totals bypass latency histograms napi numa",
 	.check = check_metrics,
 	.print = print_metrics,
 	.print_json = json_metrics,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "commands/bypass.h"
 #include "commands/rates.h"
 #include "commands/rows.h"
 #include "model/json.h"
@@ -93,6 +94,42 @@ static struct table *drop_rows(const struct rates_view *view)
 	return rows;
 }
 
+/* The same for what XDP and devices reported, whose rows have no ID. */
+static struct table *bypass_rows(const struct rates_view *view)
+{
+	const char *keys = schema_columns(schema_find("bypass"), COLUMN_KEY);
+	struct table *rows = table_new(&scratch, "bypass",
+				       strf("COUNT TOTAL DEV GONE LOCATION %s", keys));
+
+	for_each_row(total, snapshot_table(view->totals, "bypass")) {
+		const char *key = strf("%s", row_key(total, keys));
+		struct row *row = table_add_copy(rows, total);
+
+		row_set(row, "TOTAL", cell(total, "COUNT"));
+		row_set_u64(row, "COUNT",
+			    cell_u64(snapshot_find(view->change, "bypass", keys, key), "COUNT"));
+		row_set(row, "LOCATION",
+			cell(total, is_known(cell(total, "PROG_NAME")) ? "PROG_NAME" : "SOURCE"));
+	}
+	if (!view->noise)
+		hide_noise(rows);
+	table_keep(rows, is_searched_for, view);
+	table_sort(rows, order_of(view->sort)->drops);
+	return rows;
+}
+
+/* On the screen both kinds share a table, with the program as the location. */
+static struct table *all_drop_rows(const struct rates_view *view)
+{
+	struct table *rows = drop_rows(view), *bypass = bypass_rows(view);
+
+	for_each_row(row, bypass)
+		table_add_copy(rows, row);
+	if (bypass->nr_rows)
+		table_sort(rows, order_of(view->sort)->drops);
+	return rows;
+}
+
 static struct table *wait_rows(const struct rates_view *view)
 {
 	struct table *latency = snapshot_table(view->change, "latency"), *rows;
@@ -109,9 +146,8 @@ static struct table *wait_rows(const struct rates_view *view)
 static void print_classes(FILE *out, const struct rates_view *view)
 {
 	const char *classes = CLASSES, *class, *text;
-	struct table *sums;
+	struct table *sums = sum_classes(view->change);
 
-	sums = table_group(snapshot_table(view->change, "drops"), "CLASS", "COUNT");
 	fputs("Drops per second:", out);
 	while ((class = next_word(&classes))) {
 		uint64_t count = cell_u64(table_find(sums, "CLASS", class), "COUNT");
@@ -150,7 +186,7 @@ static void print_part(FILE *out, const struct rates_view *view,
 
 void rates_print(FILE *out, const struct rates_view *view)
 {
-	struct table *drops = drop_rows(view), *waits = wait_rows(view);
+	struct table *drops = all_drop_rows(view), *waits = wait_rows(view);
 	size_t for_drops = SIZE_MAX, for_waits = SIZE_MAX, room;
 
 	/* Each table gets half, and whatever the other does not need. */
@@ -185,5 +221,6 @@ static void json_part(const struct rates_view *view, const struct table *rows,
 void rates_json(const struct rates_view *view)
 {
 	json_part(view, drop_rows(view), "COUNT");
+	json_part(view, bypass_rows(view), "COUNT");
 	json_part(view, wait_rows(view), "ESTIMATE");
 }

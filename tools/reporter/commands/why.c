@@ -36,8 +36,8 @@ const struct command why_command = {
 		"  netdropmon why -- sleep 10   only what is happening now\n"
 		"  netdropmon why --netns blue  what blue lost, anywhere on this host\n",
 	.options = "all",
-	.tables = "drops totals flows stacks latency histograms napi timeline evidence",
-	.losses = "drop_rows devices symbols",
+	.tables = "drops bypass totals flows stacks latency histograms napi timeline evidence",
+	.losses = "drop_rows bypass_rows devices symbols",
 	.has_flows = true,
 	.filters_itself = true,
 	.print = report,

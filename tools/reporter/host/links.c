@@ -63,6 +63,8 @@ static void take_link(struct span message, void *context)
 	parse_link(attrs, link);
 	if (info.ifi_flags & IFF_LOOPBACK)
 		row_set(link, "KIND", "loopback");
+	if (cell_is(link, "KIND", "-"))
+		visit->needs |= NEED_TRAPS;
 	if (cell_u64(link, "VLAN_FILTERING"))
 		visit->needs |= NEED_VLANS;
 

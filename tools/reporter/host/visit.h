@@ -21,6 +21,7 @@ enum need {
 	NEED_NFTABLES	= 0x20,	/* nftables dropped, so asking loads nothing */
 	NEED_VLANS	= 0x4000,	/* a bridge filters by VLAN */
 	NEED_STALLED	= 0x8000,	/* TCP has had a timeout */
+	NEED_TRAPS	= 0x40000,	/* there is a NIC, which may have devlink traps */
 	NEED_ANY	= 0x7fff,
 };
 

@@ -220,6 +220,7 @@ void snapshot_note_filter(struct snapshot *snapshot, const struct filter *filter
 	left_out = add_u64(snapshot_u64(snapshot, "host", "left_out"),
 			   count_unplaced(snapshot_table(snapshot, "drops"),
 					  filter));
+	left_out = add_u64(left_out, count_unplaced(snapshot_table(snapshot, "bypass"), filter));
 	snapshot_set(snapshot, "host", "filter", describe(snapshot, filter));
 	snapshot_set(snapshot, "host", "left_out", strf("%" PRIu64, left_out));
 }

@@ -107,7 +107,7 @@ static struct finding *new_finding(struct engine *engine,
 	}
 	list->all[list->count++] = finding;
 	*finding = (struct finding){ cause, *suspect, .age_ms = UINT64_MAX };
-	if (suspect_is(suspect, "drops") &&
+	if (suspect_is_drop(suspect) &&
 	    matches("loss|policy", class_of(cause, suspect)))
 		engine->nr_faults++;
 	return finding;
@@ -294,6 +294,13 @@ static void diagnose_drop(struct engine *engine, const struct row *drop)
 							rest.count);
 }
 
+static void diagnose_drops(struct engine *engine, const struct table *drops)
+{
+	for_each_row(drop, drops)
+		if (!cell_is(drop, "CLASS", "noise") && cell_u64(drop, "COUNT"))
+			diagnose_drop(engine, drop);
+}
+
 /* Counters that overlap are never added: the largest of them stands. */
 static uint64_t count_of(const struct cause *cause,
 			 const struct suspect *suspect)
@@ -408,9 +415,8 @@ struct findings diagnose(struct evidence *evidence)
 	const char *match = snapshot_value(snapshot, "parameters", "match");
 	struct engine engine = { evidence, .flows_filtered = is_known(match) };
 
-	for_each_row(drop, snapshot_table(snapshot, "drops"))
-		if (!cell_is(drop, "CLASS", "noise") && cell_u64(drop, "COUNT"))
-			diagnose_drop(&engine, drop);
+	diagnose_drops(&engine, snapshot_table(snapshot, "drops"));
+	diagnose_drops(&engine, snapshot_table(snapshot, "bypass"));
 	for_each_cause(cause, evidence->knowledge) {
 		evidence->nr_faults = engine.nr_faults;
 		for_each_line(each, cause, KEY_EACH)

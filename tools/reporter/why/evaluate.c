@@ -164,5 +164,5 @@ const char *class_of(const struct cause *cause, const struct suspect *suspect)
 
 	if (class)
 		return class;
-	return suspect_is(suspect, "drops") ? cell(suspect->row, "CLASS") : "loss";
+	return suspect_is_drop(suspect) ? cell(suspect->row, "CLASS") : "loss";
 }

@@ -158,7 +158,7 @@ bool may_be_in_scope(const struct suspect *suspect)
 	    !is_known(cell(suspect->row, "NETNS")))
 		return true;
 	/* Elsewhere, only what passes a device can be the victim's. */
-	if (!suspect_is(suspect, "drops") && !is_known(cell(suspect->row, "DEV")))
+	if (!suspect_is_drop(suspect) && !is_known(cell(suspect->row, "DEV")))
 		return false;
 	return scope_has_addresses(suspect->evidence) &&
 	       (!filter->netns || may_reach(suspect, filter->netns));

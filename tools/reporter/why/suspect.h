@@ -86,6 +86,12 @@ struct suspect suspect_of(const struct evidence *evidence,
 /* Whether the suspect's row is from that table. */
 bool suspect_is(const struct suspect *suspect, const char *table);
 
+/* Whether its row is one of the module's exact counts of drops. */
+static inline bool suspect_is_drop(const struct suspect *suspect)
+{
+	return suspect_is(suspect, "drops") || suspect_is(suspect, "bypass");
+}
+
 /* A fact by its name in the knowledge, as a cell; "-" if it is unknown. */
 const char *fact(const struct suspect *suspect, const char *name);
 /* The row that a name such as "dev" or "socket" stands for, or NULL. */

@@ -113,15 +113,17 @@ static const char *sighting_words(const struct sighting *sighting)
 {
 	const char *reason = cell(sighting->drop, "REASON");
 	const char *module = cell(sighting->drop, "MODULE");
+	const char *source = cell(sighting->drop, "SOURCE");
 	uint64_t age_s = cell_u64(sighting->drop, "AGE_MS") / 1000;
 	bool has_segments = cell_u64(sighting->drop, "PACKETS") >
 			    cell_u64(sighting->drop, "COUNT");
 
-	return strf("%s drop%s%s%s at %s%s, the last %s ago",
+	return strf("%s drop%s%s%s %s%s, the last %s ago",
 		    format_count(sighting->events), plural(sighting->events),
 		    has_segments ? " of GSO batches" : "",
 		    is_known(reason) ? strf(" for %s", reason) : "",
-		    cell(sighting->drop, "LOCATION"),
+		    is_known(source) ? strf("reported by %s", source) :
+				       strf("at %s", cell(sighting->drop, "LOCATION")),
 		    is_known(module) ? strf(" [%s]", module) : "",
 		    age_s < 100 ? strf("%" PRIu64 "s", age_s) :
 				  format_ns(age_s * NS_PER_SEC));
