@@ -19,6 +19,7 @@
 #include "core/alloc.h"
 #include "core/collector.h"
 #include "core/device_events.h"
+#include "core/places.h"
 #include "core/text.h"
 #include "debugfs.h"
 #include "sources.h"
@@ -38,6 +39,8 @@ static void show_status(struct ndm_text *text)
 static const struct ndm_file own_files[] = {
 	{ "status", show_status },
 	{ "summary", ndm_sources_summary },
+	{ "interfaces", ndm_show_interfaces },
+	{ "netns", ndm_show_netns },
 	{ "device_events", ndm_show_device_events },
 	{}
 };

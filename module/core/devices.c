@@ -65,6 +65,7 @@ static int device_changed(struct notifier_block *block, unsigned long event,
 		note(NDM_DEVICE_ADDED, dev, 0);
 		break;
 	case NETDEV_UP:
+		ndm_registry_pair(dev);
 		look_at_link(dev, false);
 		note(NDM_DEVICE_UP, dev, 0);
 		break;

@@ -8,6 +8,7 @@
  */
 #include <linux/hashtable.h>
 #include <linux/netdevice.h>
+#include <linux/random.h>
 #include <linux/string_helpers.h>
 #include <linux/xarray.h>
 #include <net/rtnetlink.h>
@@ -21,6 +22,9 @@
 
 struct hlist_head ndm_ifaces[1 << NDM_IFACE_HASH_BITS] __read_mostly;
 u32 ndm_registry_generation __read_mostly = 1;
+
+/* Ids start again at each load, so whoever stores one must store this too. */
+static u64 load_id;
 
 static struct ndm_counter devices_seen __read_mostly = {
 	.survives_reset = true,
@@ -213,6 +217,43 @@ void ndm_registry_add(const struct net_device *dev)
 	if (stands_for_namespace(dev))
 		add_namespace(dev_net(dev));
 	add_device(dev);
+	ndm_registry_pair(dev);
+}
+
+static bool is_paired(const struct net_device *dev)
+{
+	static const char *const kinds[] = { "veth", "netkit" };
+	const struct rtnl_link_ops *ops = dev->rtnl_link_ops;
+
+	return ops && ops->get_link_net &&
+	       match_string(kinds, ARRAY_SIZE(kinds), ops->kind) >= 0;
+}
+
+/*
+ * Note at both ends of a pair where the other is. A new pair is joined only
+ * after both ends have been registered, so this is repeated when one comes up.
+ */
+void ndm_registry_pair(const struct net_device *dev)
+{
+	struct ndm_iface *near, *far;
+	const struct net *net;
+	int ifindex;
+
+	if (!is_paired(dev))
+		return;
+	net = dev->rtnl_link_ops->get_link_net(dev);
+	ifindex = dev_get_iflink(dev);
+
+	spin_lock(&registry_lock);
+	near = find_locked(dev);
+	rcu_read_lock();
+	far = ndm_iface_by_ifindex(ndm_iface_id(find_locked(net)), ifindex);
+	rcu_read_unlock();
+	if (near && far && far->namespace != NDM_IFACE_NONE && !far->retired_ns) {
+		near->peer = far->namespace;
+		far->peer = near->namespace;
+	}
+	spin_unlock(&registry_lock);
 }
 
 void ndm_registry_rename(const struct net_device *dev)
@@ -285,6 +326,14 @@ bool ndm_iface_copy(u32 id, struct ndm_iface *copy)
 		*copy = *iface;
 	spin_unlock(&registry_lock);
 	return iface;
+}
+
+/* Return the next id that names an interface, or 0. Start with 0. */
+u32 ndm_iface_after(u32 id)
+{
+	unsigned long next = id;
+
+	return xa_find_after(&by_id, &next, U32_MAX, XA_PRESENT) ? next : 0;
 }
 
 /* Return when an interface was deleted or moved away, or 0 if it was not. */
@@ -439,7 +488,13 @@ static void registry_status(struct ndm_text *text)
 	spin_lock(&registry_lock);
 	devices = live_devices;
 	spin_unlock(&registry_lock);
-	ndm_text_add(text, "devices: %u\n", devices);
+	ndm_text_add(text, "load_id: %016llx\ndevices: %u\n", load_id, devices);
+}
+
+static int registry_init(void)
+{
+	load_id = get_random_u64();
+	return 0;
 }
 
 static void registry_exit(void)
@@ -458,6 +513,7 @@ static void registry_exit(void)
 
 struct ndm_component ndm_registry_component = {
 	.counters = NDM_COUNTERS(&devices_seen, &lost_devices),
+	.init = registry_init,
 	.exit = registry_exit,
 	.collect = registry_collect,
 	.status = registry_status,

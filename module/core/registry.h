@@ -36,7 +36,8 @@ struct ndm_link {
 /**
  * struct ndm_iface - a device during its stay in one namespace, or a namespace
  * @by_address: in ndm_ifaces, while probes can find it
- * @address: of the net_device or the net; only ndm_live_device() follows it
+ * @address: of the net_device or the net. It may be followed only under RCU,
+ *	after seeing that @retired_ns is 0.
  * @id: what rows hold
  * @namespace: the id of its namespace's entry, which holds its own id here
  * @ifindex: 0 for a namespace
@@ -47,6 +48,7 @@ struct ndm_link {
  * @retired_ns: when it was deleted or moved, or 0
  * @transmit: for a NIC, the address of its driver's transmit function; else 0
  * @name: the device's latest name
+ * @peer: for an end of a veth or netkit pair, the other end's @namespace; else 0
  * @hands_over: transmitting passes the skb on, so nothing completes it
  * @named: a row has held @id
  * @link: the state of its link when the notifier last looked
@@ -67,6 +69,7 @@ struct ndm_iface {
 	u64 retired_ns;
 	unsigned long transmit;
 	char name[IFNAMSIZ];
+	u32 peer;
 	bool hands_over;
 	bool named;
 	struct ndm_link link;
@@ -109,6 +112,7 @@ struct ndm_iface *ndm_iface_by_ifindex(u32 namespace, int ifindex);
 struct net_device;
 void ndm_registry_add(const struct net_device *dev);
 void ndm_registry_rename(const struct net_device *dev);
+void ndm_registry_pair(const struct net_device *dev);
 void ndm_registry_retire(const struct net_device *dev);
 bool ndm_registry_find(const struct net_device *dev, struct ndm_iface *copy);
 void ndm_registry_set_link(const struct net_device *dev, struct ndm_link link);
@@ -116,6 +120,7 @@ void ndm_registry_set_link(const struct net_device *dev, struct ndm_link link);
 /* For merged tables, under the collector's lock. */
 bool ndm_iface_keep_name(u32 id);
 bool ndm_iface_copy(u32 id, struct ndm_iface *copy);
+u32 ndm_iface_after(u32 id);
 u64 ndm_iface_retired_ns(u32 id);
 bool ndm_iface_forgotten(u32 id);
 bool ndm_iface_is_gone(u32 id);
