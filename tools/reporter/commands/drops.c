@@ -50,12 +50,12 @@ static void print_perf(const struct table *drops)
 		       cell(row, "OFFSET"), cell(row, "COUNT"));
 }
 
-static struct table *rows_to_show(struct table *drops,
+static struct table *rows_to_show(const struct snapshot *snapshot, struct table *drops,
 				  const struct options *options)
 {
 	if (!options->all)
 		hide_noise(drops);
-	return options->by ? group_rows(drops, options->by, SUMS) : drops;
+	return options->by ? group_rows(snapshot, drops, options->by, SUMS) : drops;
 }
 
 /* Without -v, lines that are too long lose the module's name and then the age. */
@@ -128,7 +128,7 @@ static void print_drops(struct snapshot *snapshot, const struct options *options
 		return;
 	}
 	classes = sum_classes(snapshot);
-	drops = rows_to_show(drops, options);
+	drops = rows_to_show(snapshot, drops, options);
 	/* Measuring is faster before the sort, with the rows in memory order. */
 	columns = columns_to_show(snapshot, drops, options);
 	table_sort(drops, "-COUNT");
@@ -150,7 +150,7 @@ static void json_drops(struct snapshot *snapshot, const struct options *options)
 
 	json_table("classes", snapshot,
 		   table_group(drops, "CLASS", "COUNT PACKETS BYTES"));
-	drops = rows_to_show(drops, options);
+	drops = rows_to_show(snapshot, drops, options);
 	rank_rows(drops, "-COUNT");
 	json_table("drops", snapshot, drops);
 	json_bypass(snapshot, options);

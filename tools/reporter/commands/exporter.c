@@ -16,15 +16,21 @@ void family(struct exporter *to, const char *name, const char *type,
 
 static void print_labels(FILE *out, const char *const *labels)
 {
+	size_t count = 0;
+
 	for (size_t i = 0; labels && labels[i]; i += 2) {
-		fprintf(out, "%c%s=\"", i ? ',' : '{', labels[i]);
+		if (!labels[i + 1])
+			continue;
+		fprintf(out, "%c%s=\"", count++ ? ',' : '{', labels[i]);
 		for (const char *at = labels[i + 1]; *at; at++) {
 			if (*at == '"' || *at == '\\')
 				fputc('\\', out);
 			fputc(*at, out);
 		}
-		fputs(labels[i + 2] ? "\"" : "\"}", out);
+		fputc('"', out);
 	}
+	if (count)
+		fputc('}', out);
 }
 
 void sample(const struct exporter *to, const char *suffix,
@@ -40,7 +46,8 @@ void sample(const struct exporter *to, const char *suffix,
 	json_string("name", strf("%s%s", to->family, suffix));
 	json_object("labels");
 	for (; labels && *labels; labels += 2)
-		json_string(labels[0], labels[1]);
+		if (labels[1])
+			json_string(labels[0], labels[1]);
 	json_end();
 	json_literal("value", streq(value, "NaN") ? "null" : value);
 	json_end();
@@ -90,5 +97,5 @@ const char *netns_label(const struct exporter *to, const struct row *row)
 {
 	if (cell_is(row_netns(to->snapshot, row), "KIND", "process"))
 		return cell(row, "NETNS");
-	return row_netns_name(to->snapshot, row);
+	return row_netns_label(to->snapshot, row);
 }

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "model/snapshot.h"
+#include "model/pods.h"
 
 struct exporter {
 	FILE *out;		/* NULL for JSON */
@@ -16,15 +16,21 @@ struct exporter {
 
 #define LABELS(...)	((const char *const[]){ __VA_ARGS__, NULL })
 
+/* "pod" or "container", and none if @name is unknown. See model/pods.h. */
+#define POD_LABEL(name)	pod_key(name), (is_known(name) ? pod_value(name) : NULL)
+
 /* With devid, a new device of an old name starts a series of its own. */
 #define DEVICE_LABELS(to, row) \
 	"netns", netns_label(to, row), "dev", cell(row, "DEV"), \
-	"devid", cell(row, "DEVID")
+	"devid", cell(row, "DEVID"), POD_LABEL(row_any_pod((to)->snapshot, row))
 
 /* Begins the family netdropmon_@name, to which the next samples belong. */
 void family(struct exporter *to, const char *name, const char *type,
 	    const char *help);
-/* Prints one value. @labels holds each label's name and then its cell, or is NULL. */
+/*
+ * Prints one value. @labels is NULL, or holds each label's name and then its
+ * cell. A label whose cell is NULL is left out.
+ */
 void sample(const struct exporter *to, const char *suffix,
 	    const char *const *labels, const char *value);
 const char *whole(uint64_t value);

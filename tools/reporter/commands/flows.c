@@ -5,6 +5,7 @@
 #include "commands/rows.h"
 #include "model/address.h"
 #include "model/json.h"
+#include "model/pods.h"
 #include "output/grid.h"
 
 #define GROUPS	"CLASS REASON NETNS DEV VLAN L4PROTO SRC SPORT DST DPORT ICMP " \
@@ -24,13 +25,14 @@ static struct table *flows_to_show(struct snapshot *snapshot,
 	if (!options->all)
 		hide_noise(flows);
 	if (options->by)
-		flows = group_rows(flows, options->by, "ESTIMATE SAMPLES AGE_MS");
+		flows = group_rows(snapshot, flows, options->by, "ESTIMATE SAMPLES AGE_MS");
 	rank_rows(flows, "-ESTIMATE");
 	return flows;
 }
 
-static const char *flow_words(const struct row *row)
+static const char *flow_words(const struct snapshot *snapshot, const struct row *row)
 {
+	const char *parties = flow_parties(snapshot, row);
 	const char *text = cell(row, "L4PROTO"), *nat = nat_words(row);
 
 	if (!is_known(text) && !is_known(cell(row, "SRC")))
@@ -43,7 +45,9 @@ static const char *flow_words(const struct row *row)
 		text = strf("%s type %s", text, cell(row, "ICMP"));
 	if (is_known(cell(row, "VLAN")))
 		text = strf("%s vlan %s", text, cell(row, "VLAN"));
-	return nat ? strf("%s (%s)", text, nat) : text;
+	if (nat)
+		text = strf("%s (%s)", text, nat);
+	return *parties ? strf("%s %s", text, parties) : text;
 }
 
 static void print_each_flow(const struct snapshot *snapshot,
@@ -66,7 +70,7 @@ static void print_each_flow(const struct snapshot *snapshot,
 				  is_known(reason) ? reason : strf("(%s)", class));
 		grid_add(grid, readable_cell(snapshot, row, "NETNS"));
 		grid_add(grid, readable_cell(snapshot, row, "DEV"));
-		grid_add(grid, flow_words(row));
+		grid_add(grid, flow_words(snapshot, row));
 	}
 	grid_print(grid, stdout);
 }
@@ -121,7 +125,7 @@ const struct command flows_command = {
 		"  netdropmon flows --addr 10.96.0.0/12 --port 443\n"
 		"  netdropmon flows --by src,dport\n",
 	.options = "all by",
-	.tables = "flows",
+	.tables = "flows services",
 	.losses = "flows",
 	.has_flows = true,
 	.check = check_flows,

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "commands/rows.h"
+#include "model/pods.h"
 
 static bool is_signal(const struct row *row, const void *unused)
 {
@@ -73,11 +74,32 @@ void check_groups(struct options *options, const char *allowed)
 	options->by = keys;
 }
 
-struct table *group_rows(struct table *table, const char *keys,
-			 const char *sums)
+/* A copy in which each row names its pod, since a sum has no DEVID to find it by. */
+static struct table *with_pods(const struct snapshot *snapshot, const struct table *table,
+			       const char *keys, const char *sums)
+{
+	struct table *copy = table_new(&scratch, table->name,
+				       strf("%s %s GONE " POD_COLUMNS, keys, sums));
+
+	for_each_row(from, table) {
+		struct row *row = table_add_copy(copy, from);
+
+		row_set(row, "POD", row_pod(snapshot, from));
+		if (has_word(keys, "DEV"))
+			row_set(row, "PEER_POD", row_peer_pod(snapshot, from));
+	}
+	return copy;
+}
+
+struct table *group_rows(const struct snapshot *snapshot, struct table *table,
+			 const char *keys, const char *sums)
 {
 	if (!has_word(keys, "NETNS"))
 		return table_group(table, keys, sums);
+	if (has_pods(snapshot)) {
+		table = with_pods(snapshot, table, keys, sums);
+		keys = strf("%s " POD_COLUMNS, keys);
+	}
 	/* An inode that was used twice is two namespaces. */
 	for_each_row(row, table)
 		if (!cell_is(row, "GONE", "netns"))
@@ -98,6 +120,17 @@ static const char *format_age(uint64_t ms)
 	return format_ns(ms < UINT64_MAX / 1000000 ? ms * 1000000 : UINT64_MAX);
 }
 
+/* "eth0", "eth0(gone)", or for the host's end of a veth "veth1(pod:shop/cart)". */
+static const char *device_words(const struct snapshot *snapshot, const struct row *row)
+{
+	bool is_gone = is_known(cell(row, "GONE")) && table_column(row->table, "DEVID") >= 0;
+	const char *pod = row_peer_pod(snapshot, row), *dev = cell(row, "DEV");
+
+	if (is_known(pod))
+		return strf("%s(%s%s)", dev, pod, is_gone ? ",gone" : "");
+	return is_gone ? strf("%s(gone)", dev) : dev;
+}
+
 const char *readable_cell(const struct snapshot *snapshot,
 			  const struct row *row, const char *column)
 {
@@ -107,9 +140,8 @@ const char *readable_cell(const struct snapshot *snapshot,
 		return text;
 	if (streq(column, "NETNS"))
 		return row_netns_name(snapshot, row);
-	if (streq(column, "DEV") && is_known(cell(row, "GONE")) &&
-	    table_column(row->table, "DEVID") >= 0)
-		return strf("%s(gone)", text);
+	if (streq(column, "DEV"))
+		return device_words(snapshot, row);
 	if (streq(column, "LOCATION") && is_known(cell(row, "MODULE")))
 		return strf("%s [%s]", text, cell(row, "MODULE"));
 	if (streq(column, "AGE_MS"))

@@ -21,8 +21,8 @@ void order_rows(struct table *table, const char *column, const char *values);
 /* Turns what was typed for --by into columns, or refuses it. */
 void check_groups(struct options *options, const char *allowed);
 /* Groups as table_group() does, but keeps the owners of a reused inode apart. */
-struct table *group_rows(struct table *table, const char *keys,
-			 const char *sums);
+struct table *group_rows(const struct snapshot *snapshot, struct table *table,
+			 const char *keys, const char *sums);
 
 /* Returns " on eth0 in web", or as much of that as is known. */
 const char *place_words(const struct snapshot *snapshot, const struct row *row);

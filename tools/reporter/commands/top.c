@@ -86,6 +86,7 @@ static void start(struct top *top)
 	resolve_filter(&top->filter, first, top->options);
 	top->filter.dev = keep_name(top, top->filter.dev);
 	top->filter.netns = keep_name(top, top->filter.netns);
+	top->filter.pod = keep_name(top, top->filter.pod);
 	advance(top, first);
 }
 

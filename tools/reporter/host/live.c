@@ -7,8 +7,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "host/firewall/services.h"
 #include "host/live.h"
 #include "host/mounts.h"
+#include "host/names/pods.h"
 #include "host/namespaces.h"
 #include "host/visit.h"
 #include "model/file.h"
@@ -126,7 +128,8 @@ static void add_host(struct snapshot *snapshot)
 
 static bool is_wanted(const struct schema *schema, const char *wanted)
 {
-	if (schema->flags & TABLE_REQUIRED || has_word(wanted, schema->name))
+	if (schema->flags & (TABLE_REQUIRED | TABLE_ALWAYS_READ) ||
+	    has_word(wanted, schema->name))
 		return true;
 	for_each_schema(other)
 		if (has_word(other->needs, schema->name) &&
@@ -157,6 +160,24 @@ static int read_module(struct snapshot *snapshot, const char *wanted,
 	return result;
 }
 
+static void read_interfaces(struct snapshot *into)
+{
+	struct error error;
+
+	read_table(into, "interfaces", &error);
+}
+
+static void read_host(struct snapshot *snapshot, const char *wanted)
+{
+	add_parameters(snapshot);
+	netns_discover(snapshot);
+	find_pods(snapshot, read_interfaces);
+	if (has_word(wanted, "evidence") || has_word(wanted, "everything"))
+		gather_evidence(snapshot);
+	if (has_word(wanted, "services") || has_word(wanted, "everything"))
+		find_services(snapshot);
+}
+
 struct snapshot *snapshot_take(const char *wanted, struct error *error)
 {
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -166,11 +187,7 @@ struct snapshot *snapshot_take(const char *wanted, struct error *error)
 		add_host(snapshot);
 		result = read_module(snapshot, wanted, error);
 		if (!result) {
-			add_parameters(snapshot);
-			netns_discover(snapshot);
-			if (has_word(wanted, "evidence") ||
-			    has_word(wanted, "everything"))
-				gather_evidence(snapshot);
+			read_host(snapshot, wanted);
 			return snapshot;
 		}
 		snapshot_free(snapshot);

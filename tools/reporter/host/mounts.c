@@ -33,8 +33,7 @@ static bool has_other_sysfs(pid_t pid)
 	       ours.st_dev != theirs.st_dev;
 }
 
-/* Returns 0 for a process that has ended, or whose parent is out of sight. */
-static pid_t parent_of(pid_t pid)
+pid_t parent_of(pid_t pid)
 {
 	const char *status = file_read_value(strf("/proc/%d/status", pid));
 	const char *line = status ? strstr(status, "\nPPid:") : NULL;

@@ -12,4 +12,7 @@
  */
 const char *mount_find(const char *directory, unsigned long magic);
 
+/* Returns 0 for a process that has ended, or whose parent is out of sight. */
+pid_t parent_of(pid_t pid);
+
 #endif

@@ -12,8 +12,6 @@
 #include "model/file.h"
 #include "output/text.h"
 
-#define CONTAINER_ID_DIGITS	64
-#define SHORT_ID_DIGITS		12
 /* The kernel gives the first PID namespace this fixed inode. */
 #define PROC_PID_INIT_INO	0xEFFFFFFC
 
@@ -85,16 +83,11 @@ static const char *runtime_of(const char *cgroup)
 	return "container";
 }
 
-/* Runtimes put a container's id, or its name, in its control group's path. */
-static const char *container_of_cgroup(const char *cgroup)
+const char *container_id_in(const char *text)
 {
-	static const char *const named[][2] = {
-		{ "/lxc.payload.", "lxc" },
-		{ "/systemd-nspawn@", "nspawn" },
-	};
-	const char *at, *id = NULL;
+	const char *id = NULL;
 
-	for (at = cgroup; *at; at++) {
+	for (const char *at = text; *at; at++) {
 		size_t digits = strspn(at, "0123456789abcdef");
 
 		/* Containers nest, so take the last id of the first line with one. */
@@ -104,8 +97,20 @@ static const char *container_of_cgroup(const char *cgroup)
 		if (!*at || (*at == '\n' && id))
 			break;
 	}
+	return id ? arena_strndup(&scratch, id, SHORT_ID_DIGITS) : NULL;
+}
+
+/* Runtimes put a container's id, or its name, in its control group's path. */
+static const char *container_of_cgroup(const char *cgroup)
+{
+	static const char *const named[][2] = {
+		{ "/lxc.payload.", "lxc" },
+		{ "/systemd-nspawn@", "nspawn" },
+	};
+	const char *at, *id = container_id_in(cgroup);
+
 	if (id)
-		return strf("%s:%.*s", runtime_of(cgroup), SHORT_ID_DIGITS, id);
+		return strf("%s:%s", runtime_of(cgroup), id);
 	for (size_t i = 0; i < ARRAY_SIZE(named); i++) {
 		at = strstr(cgroup, named[i][0]);
 		if (!at)
@@ -148,6 +153,9 @@ static void visit_process(struct discovery *found, const char *pid)
 	if (!row || !cell_is(row, "PID", "-"))
 		return;
 	row_set(row, "PID", pid);
+	/* A thousand pods have names already, and this would be a read for each. */
+	if (!cell_is(row, "KIND", "-"))
+		return;
 	comm = file_read_value(strf("/proc/%s/comm", pid)) ?: "";
 	if (is_hosts(row, pid, comm))
 		give_name(row, "host", "host");
@@ -174,16 +182,33 @@ static void visit_processes(struct discovery *found)
 	closedir(proc);
 }
 
+/* A container's root is not PID 1's, unless that is the container's own. */
+const char *node_root(void)
+{
+	const char *chosen = getenv("NETDROPMON_ROOT");
+	struct stat ours, its;
+
+	if (chosen && *chosen)
+		return chosen;
+	if (stat("/", &ours) || stat("/proc/1/root", &its) ||
+	    (ours.st_dev == its.st_dev && ours.st_ino == its.st_ino))
+		return "";
+	return "/proc/1/root";
+}
+
 /* A namespace keeps the first name that it gets, so the best source is first. */
 void netns_discover(struct snapshot *snapshot)
 {
 	struct discovery found = {
 		.table = snapshot_add_schema(snapshot, schema_find("namespaces")),
 	};
+	const char *root = node_root();
 
 	visit_mounts(&found, "/run/netns", "netns", "");
+	if (*root)
+		visit_mounts(&found, strf("%s/run/netns", root), "netns", "");
 	visit_processes(&found);
-	visit_mounts(&found, "/run/docker/netns", "mount", "docker-netns:");
+	visit_mounts(&found, strf("%s/run/docker/netns", root), "mount", "docker-netns:");
 	map_free(&found.seen);
 }
 

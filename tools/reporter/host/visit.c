@@ -220,18 +220,21 @@ static void visit_host(struct snapshot *snapshot)
 	run_readers(&visit, true);
 }
 
-void visit_again(struct snapshot *snapshot, const char *netns,
-		 void (*read)(struct visit *visit, void *context), void *context)
+int visit_again(struct snapshot *snapshot, const char *netns,
+		void (*read)(struct visit *visit, void *context), void *context)
 {
 	int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
 	const struct row *row = netns_find(snapshot, netns);
+	int error;
 
 	if (home < 0)
-		return;
-	if (row && !enter(row))
+		return ENOENT;
+	error = row ? enter(row) : ENOENT;
+	if (!error)
 		read(&(struct visit){ snapshot, netns }, context);
 	go_home(home);
 	close(home);
+	return error;
 }
 
 void gather_evidence(struct snapshot *snapshot)

@@ -41,11 +41,11 @@ void gather_evidence(struct snapshot *snapshot);
 
 /*
  * For a reader of the whole host: calls @read inside the namespace @netns, and
- * comes back. That visit has only its snapshot and netns. Does nothing if the
- * namespace cannot be entered.
+ * comes back. That visit has only its snapshot and netns. Returns 0, or else
+ * the errno with which the namespace could not be entered.
  */
-void visit_again(struct snapshot *snapshot, const char *netns,
-		 void (*read)(struct visit *visit, void *context), void *context);
+int visit_again(struct snapshot *snapshot, const char *netns,
+		void (*read)(struct visit *visit, void *context), void *context);
 
 /* Adds a row to that table, with the visit's namespace as its NETNS. */
 struct row *visit_add(struct visit *visit, const char *table);

@@ -127,27 +127,29 @@ static bool is_stdout(const char *path)
 	return has_word("- /dev/stdout /dev/fd/1 /proc/self/fd/1", path);
 }
 
-void file_replace(const char *path, mode_t mode,
-		  void (*print)(FILE *out, const void *context),
-		  const void *context)
+int file_try_replace(const char *path, mode_t mode,
+		     void (*print)(FILE *out, const void *context),
+		     const void *context)
 {
 	sigset_t all, old;
 	int failed;
 
-	if (is_stdout(path)) {
+	/* No signal may leave the temporary file behind. */
+	signal(SIGXFSZ, SIG_IGN);
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &old);
+	failed = write_and_rename(path, mode, print, context);
+	sigprocmask(SIG_SETMASK, &old, NULL);
+	return failed;
+}
+
+void file_replace(const char *path, mode_t mode,
+		  void (*print)(FILE *out, const void *context),
+		  const void *context)
+{
+	if (is_stdout(path))
 		print(stdout, context);
-		return;
-	}
-	if (is_special(path)) {
-		failed = write_special(path, print, context);
-	} else {
-		/* No signal may leave the temporary file behind. */
-		signal(SIGXFSZ, SIG_IGN);
-		sigfillset(&all);
-		sigprocmask(SIG_BLOCK, &all, &old);
-		failed = write_and_rename(path, mode, print, context);
-		sigprocmask(SIG_SETMASK, &old, NULL);
-	}
-	if (failed)
+	else if (is_special(path) ? write_special(path, print, context) :
+				    file_try_replace(path, mode, print, context))
 		die(EXIT_TROUBLE, "cannot write %s: %s", path, strerror(errno));
 }

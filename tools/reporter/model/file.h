@@ -29,5 +29,9 @@ char *file_read_value_at(int directory, const char *path);
 void file_replace(const char *path, mode_t mode,
 		  void (*print)(FILE *out, const void *context),
 		  const void *context);
+/* The same for a regular file alone. On failure it returns -1 and sets errno. */
+int file_try_replace(const char *path, mode_t mode,
+		     void (*print)(FILE *out, const void *context),
+		     const void *context);
 
 #endif

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/flows.h"
 #include "model/netns.h"
+#include "model/pods.h"
 #include "output/text.h"
 
 static bool netns_matches(const struct row *row, const struct filter *filter)
 {
 	if (!filter->netns)
 		return true;
+	if (filter->pod)
+		return streq(row_pod(filter->snapshot, row), filter->pod);
 	return cell_is(row, "NETNS", filter->netns) &&
 	       !(filter->live_netns && cell_is(row, "GONE", "netns"));
 }
@@ -68,15 +71,29 @@ static struct row *find_name(const struct table *table, const char *typed)
 	       table_find(table, "NAME", typed);
 }
 
+static void choose_pod(struct filter *filter, const char *name)
+{
+	filter->pod = strf("%s", name);
+	/* No namespace has this inode. */
+	filter->netns = "0";
+	for_each_row(pod, snapshot_table(filter->snapshot, "pods"))
+		if (cell_is(pod, "NAME", name) && is_known(cell(pod, "NETNS")) &&
+		    !filter->live_netns) {
+			filter->netns = strf("%s", cell(pod, "NETNS"));
+			filter->live_netns = true;
+		}
+}
+
+/* The names of the namespaces themselves come first, and then those of pods. */
 static int resolve_netns(struct filter *filter, const struct snapshot *snapshot,
 			 const char *typed, struct error *error)
 {
 	struct table *live = snapshot_table(snapshot, "namespaces"), *inodes;
 	const struct row *row = find_name(live, typed);
+	const char *pod;
 
 	if (!row && streq(typed, "host"))
-		row = table_find(live, "KIND", "host") ?:
-		      table_find(live, "PID", "1");
+		row = netns_of_host(snapshot);
 	if (row) {
 		filter->netns = strf("%s", cell(row, "NETNS"));
 		filter->live_netns = true;
@@ -85,6 +102,12 @@ static int resolve_netns(struct filter *filter, const struct snapshot *snapshot,
 	inodes = values_of(snapshot, "NETNS", filter);
 	if (table_find(inodes, "NAME", typed)) {
 		filter->netns = typed;
+		return 0;
+	}
+	if (pod_resolve(snapshot, typed, &pod, error))
+		return -1;
+	if (pod) {
+		choose_pod(filter, pod);
 		return 0;
 	}
 	for_each_row(inode, inodes)
@@ -99,7 +122,7 @@ int filter_resolve(struct filter *filter, const struct snapshot *snapshot,
 	const struct row *row;
 	struct table *devices;
 
-	*filter = (struct filter){ .traffic = filter->traffic };
+	*filter = (struct filter){ .snapshot = snapshot, .traffic = filter->traffic };
 	if (netns && resolve_netns(filter, snapshot, netns, error))
 		return -1;
 	if (!dev)
@@ -199,7 +222,9 @@ static const char *describe(const struct snapshot *snapshot,
 		text = strf(" for %s", traffic_words(&filter->traffic));
 	if (filter->dev)
 		text = strf("%s on %s", text, filter->dev);
-	if (filter->netns)
+	if (filter->pod)
+		text = strf("%s in %s", text, filter->pod);
+	else if (filter->netns)
 		text = strf("%s in %s", text, !filter->live_netns ? filter->netns :
 			    netns_name(snapshot, filter->netns));
 	return text + 1;
@@ -215,6 +240,8 @@ void snapshot_note_filter(struct snapshot *snapshot, const struct filter *filter
 	uint64_t left_out;
 
 	snapshot->filter = *filter;
+	snapshot->filter.snapshot = snapshot;
+	filter = &snapshot->filter;
 	if (!has_place(filter) && !filter_has_traffic(filter))
 		return;
 	left_out = add_u64(snapshot_u64(snapshot, "host", "left_out"),
@@ -258,7 +285,7 @@ void snapshot_filter(struct snapshot *snapshot, const struct filter *filter)
 	if (has_place(filter)) {
 		for (struct table *table = snapshot->tables; table; table = table->next)
 			if (table->schema && !table->schema->detail_of)
-				keep_place(table, filter);
+				keep_place(table, &snapshot->filter);
 		follow_parents(snapshot);
 	}
 	if (filter_has_traffic(filter))

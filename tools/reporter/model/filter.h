@@ -10,6 +10,9 @@
 struct filter {
 	const char *dev, *netns;	/* cells, or NULL for any */
 	bool live_netns;		/* leave out earlier owners of the inode */
+	/* With a name from model/pods.h, also the pods that had it before. */
+	const char *pod;
+	const struct snapshot *snapshot;	/* that knows those pods */
 	struct traffic traffic;
 };
 

@@ -3,12 +3,30 @@
 
 #include "model/json.h"
 #include "model/netns.h"
+#include "model/pods.h"
+
+void json_pod(const char *prefix, const char *name)
+{
+	if (is_known(name))
+		json_text(strf("%s%s", prefix, pod_key(name)), pod_value(name));
+}
+
+static void json_parties(const struct snapshot *snapshot, const struct row *flow)
+{
+	struct parties parties = parties_of(snapshot, flow);
+
+	json_pod("src_", parties.src);
+	json_pod("dst_", parties.dst);
+	if (is_known(parties.service))
+		json_text("service", parties.service);
+}
 
 static void json_netns_name(const struct snapshot *snapshot,
 			    const struct row *row)
 {
 	json_text("netns_name", cell_is(row, "NETNS", "*") ? "*" :
 		  cell(row_netns(snapshot, row), "NAME"));
+	json_pod("", row_any_pod(snapshot, row));
 }
 
 void json_place(const struct snapshot *snapshot, const struct row *row)
@@ -36,6 +54,8 @@ void json_cells(const struct snapshot *snapshot, const struct row *row,
 		if (streq(column, "NETNS"))
 			json_netns_name(snapshot, row);
 	}
+	if (table_column(row->table, "DST") >= 0 || table_column(row->table, "SRC") >= 0)
+		json_parties(snapshot, row);
 }
 
 void json_table(const char *key, const struct snapshot *snapshot,

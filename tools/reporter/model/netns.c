@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/netns.h"
+#include "model/pods.h"
 
 const struct row *netns_find(const struct snapshot *snapshot, const char *inode)
 {
 	return snapshot_find(snapshot, "namespaces", "NETNS", inode);
 }
 
+const struct row *netns_of_host(const struct snapshot *snapshot)
+{
+	const struct table *live = snapshot_table(snapshot, "namespaces");
+
+	return table_find(live, "KIND", "host") ?: table_find(live, "PID", "1");
+}
+
 const char *netns_name(const struct snapshot *snapshot, const char *inode)
 {
 	const struct row *netns = netns_find(snapshot, inode);
+	const char *pod = netns_pod(snapshot, inode);
 
+	if (is_known(pod))
+		return pod;
 	return netns ? cell(netns, "NAME") : inode;
 }
 
@@ -23,6 +34,14 @@ const struct row *row_netns(const struct snapshot *snapshot,
 
 const char *row_netns_name(const struct snapshot *snapshot,
 			   const struct row *row)
+{
+	const char *pod = row_pod(snapshot, row);
+
+	return is_known(pod) ? pod : row_netns_label(snapshot, row);
+}
+
+const char *row_netns_label(const struct snapshot *snapshot,
+			    const struct row *row)
 {
 	const struct row *netns = row_netns(snapshot, row);
 

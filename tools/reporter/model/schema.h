@@ -71,6 +71,8 @@ enum table_flags {
 	 * snapshot has none of its rows, a difference leaves the counts unknown.
 	 */
 	TABLE_ON_DEMAND		= 0x80,
+	/* Every report reads it, if the module has it. */
+	TABLE_ALWAYS_READ	= 0x100,
 };
 
 /**

@@ -5,6 +5,7 @@
 #include "output/text.h"
 #include "why/evaluate.h"
 #include "why/findings.h"
+#include "why/network.h"
 
 #define FLOW_COLUMNS	"VLAN L4PROTO SRC SPORT DST DPORT ICMP"
 #define FEW_FLOWS	5
@@ -20,6 +21,15 @@ const char *finding_device(const struct finding *finding)
 		if (!cell_is(at->drop, "DEV", dev) && !cell_is(at->drop, "DEV", "-"))
 			return "*";
 	return dev;
+}
+
+const char *finding_pod(const struct finding *finding)
+{
+	const struct snapshot *snapshot = finding->suspect.evidence->snapshot;
+
+	if (streq(finding_device(finding), "*"))
+		return row_pod(snapshot, finding->suspect.row);
+	return row_any_pod(snapshot, finding->suspect.row);
 }
 
 const char *finding_unit(const struct finding *finding)
@@ -64,33 +74,56 @@ const char *flow_words(const struct row *flow)
 		    is_known(icmp) ? strf(" type %s", icmp) : "");
 }
 
-static void merge_flow(struct row *into, const struct suspect *part)
+static struct table *new_flows(void)
 {
-	const char *columns = FLOW_COLUMNS, *column;
-
-	while ((column = next_word(&columns)))
-		if (!cell_is(into, column, cell(part->flow, column)))
-			row_set(into, column, "*");
-	row_set_u64(into, "ESTIMATE", add_u64(cell_u64(into, "ESTIMATE"), part->count));
+	return table_new(&scratch, "flows", FLOW_COLUMNS " ESTIMATE " PARTY_COLUMNS);
 }
 
-static struct table *group_flows(const struct finding *finding, const char *keys)
+/* The finding's flows, each with its share of the count and with whose it is. */
+static struct table *list_flows(const struct finding *finding)
 {
-	struct table *groups = table_new(&scratch, "flows", FLOW_COLUMNS " ESTIMATE");
-	struct map index = {};
+	struct table *flows = new_flows();
 
 	for_each_flow_part(part, finding) {
-		const struct row *flow = part->suspect.flow;
-		void **slot;
+		struct parties parties;
+		struct row *flow;
 
-		if (!part->suspect.count || !*flow_words(flow))
+		if (!part->suspect.count || !*flow_words(part->suspect.flow))
 			continue;
-		slot = map_slot(&index, row_key(flow, keys));
-		if (!*slot) {
+		parties = suspect_parties(&part->suspect);
+		flow = table_add_copy(flows, part->suspect.flow);
+		row_set_u64(flow, "ESTIMATE", part->suspect.count);
+		row_set(flow, "SRC_POD", parties.src);
+		row_set(flow, "DST_POD", parties.dst);
+		row_set(flow, "SERVICE", parties.service);
+		row_set(flow, "LACKS", parties.lacks);
+	}
+	return flows;
+}
+
+static void merge_flow(struct row *into, const struct row *flow)
+{
+	const char *columns = FLOW_COLUMNS " " PARTY_COLUMNS, *column;
+
+	while ((column = next_word(&columns)))
+		if (!cell_is(into, column, cell(flow, column)))
+			row_set(into, column, "*");
+	row_set_u64(into, "ESTIMATE",
+		    add_u64(cell_u64(into, "ESTIMATE"), cell_u64(flow, "ESTIMATE")));
+}
+
+static struct table *group_flows(const struct table *flows, const char *keys)
+{
+	struct table *groups = new_flows();
+	struct map index = {};
+
+	for_each_row(flow, flows) {
+		void **slot = map_slot(&index, row_key(flow, keys));
+
+		if (*slot)
+			merge_flow(*slot, flow);
+		else
 			*slot = table_add_copy(groups, flow);
-			row_set_u64(*slot, "ESTIMATE", 0);
-		}
-		merge_flow(*slot, &part->suspect);
 	}
 	map_free(&index);
 	table_sort(groups, "-ESTIMATE DST DPORT SRC");
@@ -101,17 +134,17 @@ static struct table *group_flows(const struct finding *finding, const char *keys
 static struct table *summarise_flows(const struct finding *finding)
 {
 	static const char *const keys[] = {
-		"VLAN L4PROTO SRC DST DPORT ICMP", "VLAN L4PROTO DST DPORT ICMP",
+		"VLAN L4PROTO SRC DST DPORT ICMP SRC_POD DST_POD", "VLAN L4PROTO DST DPORT ICMP",
 		"VLAN L4PROTO SRC SPORT ICMP",
 	};
-	struct table *groups;
+	struct table *flows = list_flows(finding), *groups;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		groups = group_flows(finding, keys[i]);
+		groups = group_flows(flows, keys[i]);
 		if (groups->nr_rows <= FEW_FLOWS)
 			return groups;
 	}
-	return group_flows(finding, keys[0]);
+	return group_flows(flows, keys[0]);
 }
 
 /* What goes before a command to run it in its namespace; NULL if that is gone. */

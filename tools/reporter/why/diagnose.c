@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "match.h"
+#include "model/pods.h"
 #include "why/evaluate.h"
 #include "why/findings.h"
 #include "why/scope.h"
@@ -85,6 +86,9 @@ static const char *finding_key(const struct cause *cause,
 		return strf("%s %s", cause->name, place ?: "");
 	if (!place)
 		place = strf("%s", row_key(suspect->row, "IFINDEX DEV"));
+	/* Several deleted pods may have had one inode. */
+	if (!is_known(suspect->netns))
+		place = strf("%s %s", place, row_pod(suspect->evidence->snapshot, suspect->row));
 	return strf("%s %s %s", cause->name,
 		    row_key(suspect->row, is_known(suspect->netns) ?
 			    "NETNS" : "NETNS GONE"), place);

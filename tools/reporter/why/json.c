@@ -100,7 +100,8 @@ static void put_finding(const struct snapshot *snapshot,
 	put_verdict(finding);
 	json_string("title", words.title);
 	json_number("netns", cell(row, "NETNS"));
-	json_text("netns_name", row_netns_name(snapshot, row));
+	json_text("netns_name", row_netns_label(snapshot, row));
+	json_pod("", finding_pod(finding));
 	json_bool("widespread", finding->widespread);
 	json_text("dev", finding_device(finding));
 	put_socket(words.socket);

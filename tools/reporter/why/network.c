@@ -180,3 +180,20 @@ const char *address_owner(const struct suspect *suspect, const char *address)
 		*owner = closest_owner(suspect, address, in);
 	return is_known(*owner) ? *owner : NULL;
 }
+
+/* A namespace that is no pod's, and that has the address too, may be nearer. */
+static const char *unless_outbid(const struct suspect *suspect, const char *pod, const char *end)
+{
+	const char *owner = is_known(pod) ? address_owner(suspect, cell(suspect->flow, end)) : NULL;
+
+	return !owner || is_known(netns_pod(suspect->evidence->snapshot, owner)) ? pod : "-";
+}
+
+struct parties suspect_parties(const struct suspect *suspect)
+{
+	struct parties parties = parties_of(suspect->evidence->snapshot, suspect->flow);
+
+	parties.src = unless_outbid(suspect, parties.src, "SRC");
+	parties.dst = unless_outbid(suspect, parties.dst, "DST");
+	return parties;
+}

@@ -3,6 +3,7 @@
 #ifndef WHY_NETWORK_H
 #define WHY_NETWORK_H
 
+#include "model/pods.h"
 #include "why/suspect.h"
 
 /*
@@ -11,6 +12,9 @@
  * Unrelated namespaces often have the same address, and all have a loopback.
  */
 const char *address_owner(const struct suspect *suspect, const char *address);
+
+/* parties_of() for the suspect's flow, less what the wiring contradicts. */
+struct parties suspect_parties(const struct suspect *suspect);
 
 /* False only if no packet can pass between the suspect's namespace and @netns. */
 bool may_reach(const struct suspect *suspect, const char *netns);

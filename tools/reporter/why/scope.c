@@ -123,6 +123,33 @@ static bool is_chosen_traffic(const struct suspect *suspect)
 	       was_translated_from(suspect, &filter->traffic);
 }
 
+/* This holds for a pod that has gone too, whose devices and addresses cannot be seen. */
+static bool involves_victims_pod(const struct suspect *suspect)
+{
+	const struct filter *filter = filter_of(suspect);
+	struct parties parties;
+
+	if (!filter->pod || filter->dev)
+		return false;
+	parties = suspect_parties(suspect);
+	return streq(parties.src, filter->pod) || streq(parties.dst, filter->pod) ||
+	       streq(row_peer_pod(filter->snapshot, suspect->row), filter->pod);
+}
+
+/* An address that is the victim's now may have been another pod's at the time. */
+static bool is_victims_traffic(const struct suspect *suspect)
+{
+	const struct filter *filter = filter_of(suspect);
+	uint64_t now = snapshot_u64(filter->snapshot, "host", "realtime_ns");
+	const struct row *pod = snapshot_find(filter->snapshot, "pods", "NETNS", filter->netns ?: "");
+	uint64_t since = cell_u64(pod, "FROM_NS");
+
+	if (pod && since <= now &&
+	    cell_u64(suspect->flow, "AGE_MS") > (now - since) / NS_PER_MS + POD_SLACK_MS)
+		return false;
+	return is_victims_flow(suspect);
+}
+
 bool is_in_scope(const struct suspect *suspect)
 {
 	const struct filter *filter = filter_of(suspect);
@@ -131,7 +158,8 @@ bool is_in_scope(const struct suspect *suspect)
 		return false;
 	return filter_matches_place(filter, suspect->row) ||
 	       is_in_victims_pod(suspect) || is_at_victims_link(suspect) ||
-	       passes_victims_device(suspect) || is_victims_flow(suspect);
+	       passes_victims_device(suspect) || is_victims_traffic(suspect) ||
+	       involves_victims_pod(suspect);
 }
 
 bool scope_has_addresses(const struct evidence *evidence)

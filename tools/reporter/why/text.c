@@ -5,6 +5,7 @@
 
 #include "match.h"
 #include "model/netns.h"
+#include "model/pods.h"
 #include "output/text.h"
 #include "why/findings.h"
 
@@ -66,7 +67,7 @@ static const char *where_words(const struct finding *finding)
 	const struct snapshot *snapshot = finding->suspect.evidence->snapshot;
 	const struct row *row = finding->suspect.row;
 	const char *netns = row_netns_name(snapshot, row);
-	const char *dev = finding_device(finding);
+	const char *dev = finding_device(finding), *peer = row_peer_pod(snapshot, row);
 
 	if (finding->widespread)
 		return strf("several namespaces, such as %s", netns);
@@ -82,8 +83,9 @@ static const char *where_words(const struct finding *finding)
 		return strf("%s, several devices", netns);
 	if (!is_known(dev))
 		return netns;
-	return strf("%s, device %s%s", netns, dev,
-		    cell_is(row, "IFINDEX", "-") ? " (gone)" : "");
+	return strf("%s, device %s%s%s", netns, dev,
+		    cell_is(row, "IFINDEX", "-") ? " (gone)" : "",
+		    is_known(peer) ? strf(", the link to %s", peer) : "");
 }
 
 static void print_socket(const struct row *socket)
@@ -96,14 +98,22 @@ static void print_socket(const struct row *socket)
 	print_one("Socket", strf("%s%s", socket_words(socket), owner));
 }
 
-static void print_flows(const struct table *flows)
+/* What follows a flow's words to say whose it is. */
+static const char *whose(const struct finding *finding, const struct row *flow)
+{
+	const char *parties = flow_parties(finding->suspect.evidence->snapshot, flow);
+
+	return *parties ? strf(" %s", parties) : "";
+}
+
+static void print_flows(const struct finding *finding, const struct table *flows)
 {
 	const char *label = "Flows";
 
 	for (size_t i = 0; i < MIN(flows->nr_rows, MAX_FLOWS); i++)
-		print_field(&label, strf("%s (%s)", flow_words(flows->rows[i]),
-					 format_count(cell_u64(flows->rows[i],
-							       "ESTIMATE"))));
+		print_field(&label, strf("%s (%s)%s", flow_words(flows->rows[i]),
+					 format_count(cell_u64(flows->rows[i], "ESTIMATE")),
+					 whose(finding, flows->rows[i])));
 	if (flows->nr_rows > MAX_FLOWS)
 		print_field(&label, strf("and %zu more: see netdropmon flows",
 					 flows->nr_rows - MAX_FLOWS));
@@ -209,8 +219,8 @@ static const char *in_brief(const struct finding *finding)
 	struct description words = describe(finding);
 	const struct row *flow = table_row(words.flows, 0);
 
-	return strf("%s (%s%s%s)", headline(finding, words.title),
-		    flow ? flow_words(flow) : "", flow ? "; " : "",
+	return strf("%s (%s%s)", headline(finding, words.title),
+		    flow ? strf("%s%s; ", flow_words(flow), whose(finding, flow)) : "",
 		    where_words(finding));
 }
 
@@ -252,7 +262,7 @@ static void print_finding(const struct finding *finding, size_t place)
 	print_one("Where", where_words(finding));
 	if (words.socket)
 		print_socket(words.socket);
-	print_flows(words.flows);
+	print_flows(finding, words.flows);
 	print_sightings(finding);
 	print_effects(finding);
 	print_counters(words.counters,

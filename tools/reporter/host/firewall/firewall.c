@@ -12,6 +12,7 @@
 #include <linux/nsfs.h>
 
 #include "host/firewall/record.h"
+#include "host/firewall/services.h"
 #include "host/firewall/words.h"
 #include "match.h"
 #include "model/flows.h"
@@ -182,6 +183,7 @@ void gather_firewall(struct visit *visit)
 	if (!error) {
 		record_chains(visit, &inquiry->ruleset);
 		judge_drops(inquiry);
+		record_services(visit, &inquiry->ruleset);
 	}
 	/* Any user can make a namespace, and root should not hand its rules to a big parser. */
 	if (inquiry->has_our_users)

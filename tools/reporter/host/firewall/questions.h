@@ -48,6 +48,18 @@ struct set *table_set(struct ruleset *ruleset, struct rule_table *table,
 size_t set_key_len(struct ruleset *ruleset, struct set *set);
 /* The length of a map's values. */
 size_t set_data_len(const struct set *set);
+
+/* @key is NULL for a range. @verdict is NULL, unless it is a map of those. */
+struct map_element {
+	const uint8_t *key, *data;
+	size_t key_len, data_len;
+	const struct verdict *verdict;
+};
+
+/* Gives @take each element. Returns false if it is no map, or cannot be listed. */
+bool map_for_each(struct set *set, void (*take)(const struct map_element *element, void *context),
+		  void *context);
+
 /* The result is valid until the next call. It may set ruleset->lost_track. */
 const struct membership *set_search(struct ruleset *ruleset, struct set *set,
 				    struct bits key);

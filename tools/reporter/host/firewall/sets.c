@@ -181,6 +181,19 @@ static bool list_elements(struct set *set)
 	return !set->list_error;
 }
 
+bool map_for_each(struct set *set, void (*take)(const struct map_element *element, void *context),
+		  void *context)
+{
+	if (!set_key_len(set->ruleset, set) || !(set->flags & NFT_SET_MAP) || !list_elements(set))
+		return false;
+	for (const struct element *element = set->elements; element; element = element->next)
+		take(&(struct map_element){
+			element->key, element->data, set->key_len, set->data_len,
+			set->has_verdicts ? &element->verdict : NULL,
+		     }, context);
+	return true;
+}
+
 /* A NULL @key asks for the catch-all element. Returns 0 or an errno. */
 static int ask_for_element(struct set *set, const void *key, struct element **element)
 {

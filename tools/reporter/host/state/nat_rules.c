@@ -10,6 +10,7 @@
 #include <linux/netfilter/nf_conntrack_common.h>
 
 #include "host/firewall/sample.h"
+#include "host/firewall/services.h"
 #include "host/firewall/suspects.h"
 #include "host/firewall/walk.h"
 #include "host/state/inquiry.h"
@@ -267,6 +268,7 @@ void ask_nat_rules(struct inquiry *inquiry, size_t first)
 		for (size_t i = first; i < entries->nr_rows; i++)
 			retry(inquiry, &ruleset, entries->rows[i]);
 		find_targets(inquiry, &ruleset);
+		record_services(inquiry->visit, &ruleset);
 	}
 	ruleset_free(&ruleset);
 }
