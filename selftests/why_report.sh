@@ -93,8 +93,9 @@ case_stall_follows_from_its_drops() {
 
 # Only the times may differ.
 case_saved_file() {
-	local live ages='s/the last [0-9]+s|the [0-9.ms]+ since//'
+	local live ages
 
+	ages='s/the last [0-9]+s|the [0-9.ms]+ since//; /^   When/,/^   Socket|^   Flows/ {/^   [SF]/!d}'
 	two_faults $'a\e[2J$(b)'
 	live=$("$NETDROPMON" why)
 	must "$NETDROPMON" save "$TMP/saved"

@@ -6,9 +6,15 @@
 #include "commands/frame.h"
 #include "model/foreign.h"
 #include "model/parts.h"
+#include "model/period.h"
 
 /* No usage is bad here. The real one comes with main(). */
 void bad_usage(const struct options *options, const char *format, ...)
+{
+	abort();
+}
+
+const char *commands_with_past(void)
 {
 	abort();
 }
@@ -65,6 +71,28 @@ static void make_narrow_reports(const struct snapshot *whole)
 	snapshot_free(snapshot);
 }
 
+/* As with "history", and with --since and --until for most of the last hour. */
+static void make_period_reports(const struct snapshot *whole)
+{
+	struct snapshot *snapshot = snapshot_copy(whole);
+	struct history history;
+	struct period period;
+	struct error error;
+	int64_t now;
+
+	if (!history_open(&history, snapshot, &error)) {
+		now = history_wall(&history, history.kept.to);
+		print_report(snapshot, &(struct options){ &history_command });
+		if (!period_find(&history, now - 3600000, now - 20000, &period, &error)) {
+			assert(period.from < period.to);
+			snapshot_narrow(snapshot, &history, period);
+			make_reports(snapshot, false);
+		}
+		print_report(snapshot, &(struct options){ &history_command, .json = true });
+	}
+	snapshot_free(snapshot);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *text = (const char *)data;
@@ -76,6 +104,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(!saved_check_start(text, size / 2, &early));
 		check_cells(snapshot);
 		make_narrow_reports(snapshot);
+		make_period_reports(snapshot);
 		copy = snapshot_copy(snapshot);
 		make_reports(copy, false);
 		snapshot_free(copy);

@@ -5,26 +5,29 @@
 #include <stdlib.h>
 
 #include "commands/frame.h"
+#include "commands/period.h"
 #include "commands/program.h"
 #include "output/text.h"
 
 static const struct command *const commands[] = {
-	&drops_command, &why_command, &top_command, &flows_command,
+	&drops_command, &why_command, &history_command,
+	&top_command, &flows_command,
 	&stacks_command, &pcap_command, &latency_command, &times_command,
 	&mem_command, &metrics_command, &save_command, &status_command,
 };
 
-#define COMMON_OPTIONS "json input since dev netns verbose help version"
+#define COMMON_OPTIONS "json input since until dev netns verbose help version"
 
 enum {
 	OPT_SINCE = 256, OPT_DEV, OPT_NETNS, OPT_BY, OPT_FORMAT, OPT_FOLDED,
-	OPT_PAYLOADS, OPT_ADDR, OPT_PORT,
+	OPT_PAYLOADS, OPT_ADDR, OPT_PORT, OPT_UNTIL,
 };
 
 static const struct option long_options[] = {
 	{ "json", no_argument, NULL, 'j' },
 	{ "input", required_argument, NULL, 'i' },
 	{ "since", required_argument, NULL, OPT_SINCE },
+	{ "until", required_argument, NULL, OPT_UNTIL },
 	{ "dev", required_argument, NULL, OPT_DEV },
 	{ "netns", required_argument, NULL, OPT_NETNS },
 	{ "addr", required_argument, NULL, OPT_ADDR },
@@ -60,24 +63,40 @@ static const char traffic_help[] =
 	"  --addr PREFIX     only that address, or a prefix such as 192.0.2.0/24\n"
 	"  --port N          only that port\n";
 
-/* Returns "why, flows, pcap": the commands that can choose traffic. */
-static const char *commands_with_flows(void)
+static const char period_help[] =
+	"\nChoosing a period from the history, in this machine's time zone:\n"
+	"  --since WHEN      from 03:10, \"2026-12-01 03:10:30\", yesterday or 15m\n"
+	"  --until WHEN      until such a time\n";
+
+/* Returns "why, flows, pcap": the commands that have a past, or else flows. */
+static const char *list_commands(bool with_past)
 {
 	const char *list = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i]->has_flows)
+		if (with_past ? commands[i]->has_past : commands[i]->has_flows)
 			list = strf("%s%s%s", list, *list ? ", " : "",
 				    commands[i]->name);
 	return list;
 }
 
+const char *commands_with_past(void)
+{
+	return list_commands(true);
+}
+
+static const char *commands_with_flows(void)
+{
+	return list_commands(false);
+}
+
 static void print_help(const struct command *command)
 {
 	if (command) {
-		printf("Usage: netdropmon %s%s%s [OPTIONS] [-- PROGRAM...]\n\n%s%s%s",
+		printf("Usage: netdropmon %s%s%s [OPTIONS] [-- PROGRAM...]\n\n%s%s%s%s",
 		       command->name, command->usage ? " " : "",
 		       command->usage ?: "", command->help,
+		       command->has_past ? period_help : "",
 		       command->has_flows ? traffic_help : "", common_help);
 		return;
 	}
@@ -86,13 +105,15 @@ static void print_help(const struct command *command)
 	     "Commands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
-	printf("%s%s  These two are for: %s.\n\nExamples:\n"
+	printf("%s%s  These two are for: %s.\n%s  These two are for: %s.\n\nExamples:\n"
 	       "  netdropmon why\n"
+	       "  netdropmon why --since 03:10 --until 03:20\n"
 	       "  netdropmon flows --addr 192.0.2.7 --port 443\n"
 	       "  netdropmon drops --netns web -- curl -s http://192.0.2.1/\n"
 	       "  netdropmon save incident.txt\n\n"
 	       "See also netdropmon COMMAND --help, netdropmon --version and netdropmon(8).\n",
-	       common_help, traffic_help, commands_with_flows());
+	       common_help, period_help, commands_with_past(), traffic_help,
+	       commands_with_flows());
 }
 
 void bad_usage(const struct options *options, const char *format, ...)
@@ -133,6 +154,8 @@ static const char **value_of(struct options *options, int code)
 		return &options->input;
 	case OPT_SINCE:
 		return &options->since;
+	case OPT_UNTIL:
+		return &options->until;
 	case OPT_DEV:
 		return &options->dev;
 	case OPT_NETNS:
@@ -184,7 +207,7 @@ static const char *read_options(struct options *options, int argc, char **argv)
 		if (has_word(given, option_name(code)))
 			continue;
 		given = strf("%s %s", given, option_name(code));
-		if (code == 'i' || code == OPT_SINCE)
+		if (code == 'i' || code == OPT_SINCE || code == OPT_UNTIL)
 			continue;
 		remember(options, strf("--%s", option_name(code)));
 		if (value)
@@ -230,14 +253,15 @@ static void check_options(struct options *options, const char *given)
 		bad_usage(options, "unexpected argument \"%s\"", *options->words);
 	if (options->program && !*options->program)
 		bad_usage(options, "-- needs a program to run");
-	if (options->program && (options->input || options->since))
+	if (options->program && (options->input || options->since || options->until))
 		bad_usage(options,
-			  "a program sets the period itself, so it cannot go with -i or --since");
+			  "a program sets the period itself, so it cannot go with -i, --since or --until");
 	if (streq(options->input ?: "", "-") && streq(options->since ?: "", "-"))
 		bad_usage(options, "-i and --since cannot both read stdin");
 	if (options->json && !command->print_json)
 		bad_usage(options, "%s has a format of its own, and no JSON",
 			  command->name);
+	check_period(options);
 	if (command->check)
 		command->check(options);
 }

@@ -202,6 +202,11 @@ uint64_t add_u64(uint64_t a, uint64_t b)
 	return a + b < a ? UINT64_MAX : a + b;
 }
 
+uint64_t share_of(uint64_t value, uint64_t part, uint64_t whole)
+{
+	return part >= whole ? value : (long double)value * part / whole + 0.5;
+}
+
 uint64_t clock_ns(int clock)
 {
 	struct timespec now;

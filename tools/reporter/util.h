@@ -12,6 +12,7 @@
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
 #define __printf(a, b)	__attribute__((format(printf, a, b)))
 
+#define NS_PER_MS	1000000ULL
 #define NS_PER_SEC	1000000000ULL
 
 #define EXIT_USAGE	1
@@ -73,6 +74,8 @@ bool has_word(const char *list, const char *word);
 bool parse_u64(const char *text, uint64_t *value);
 /* Stops at UINT64_MAX rather than wrap to a small, plausible number. */
 uint64_t add_u64(uint64_t a, uint64_t b);
+/* @value * @part / @whole, and exactly @value for all of it. */
+uint64_t share_of(uint64_t value, uint64_t part, uint64_t whole);
 uint64_t clock_ns(int clock);
 
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the options that every report takes to the snapshot that it prints. */
-#include "commands/command.h"
+#include "commands/period.h"
 #include "commands/program.h"
 #include "host/live.h"
 #include "model/input.h"
 #include "model/parts.h"
+#include "output/text.h"
 
 static struct snapshot *must(struct snapshot *snapshot,
 			     const struct error *error)
@@ -12,6 +13,11 @@ static struct snapshot *must(struct snapshot *snapshot,
 	if (!snapshot)
 		die(EXIT_TROUBLE, "%s", error->text);
 	return snapshot;
+}
+
+const char *argument(const char *option, const char *value)
+{
+	return value ? strf(" %s %s", option, shell_quote(text_escape(value))) : "";
 }
 
 static struct snapshot *load(const struct options *options, const char *option,
@@ -22,8 +28,10 @@ static struct snapshot *load(const struct options *options, const char *option,
 
 	/* With two files, stdin could serve only one of them. */
 	if (!options->input || !options->since)
-		from_stdin = strf("netdropmon %s%s %s -", options->command->name,
-				  options->other_arguments, option);
+		from_stdin = strf("netdropmon %s%s%s%s %s -", options->command->name,
+				  options->other_arguments,
+				  argument("--since", options->since_time),
+				  argument("--until", options->until), option);
 	return must(saved_load(path, from_stdin, &error), &error);
 }
 
@@ -60,6 +68,8 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 		before = must(snapshot_take(tables, &error), &error);
 		program_run(options->program);
 	}
+	if (asks_for_period(options) || options->command->shows_times)
+		tables = strf("%s history", tables);
 	now = options->input ? load(options, "-i", options->input) :
 			       must(snapshot_take(tables, &error), &error);
 	/* The device or namespace may have been deleted during the period. */
@@ -73,6 +83,8 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 		die(EXIT_TROUBLE, "cannot report the change since %s: %s",
 		    options->since ?: "the program began", error.text);
 	snapshot_free(before);
+	if (asks_for_period(options))
+		choose_period(now, options);
 	if (options->command != &save_command)
 		snapshot_bound_parts(now);
 	if (options->command->filters_itself)

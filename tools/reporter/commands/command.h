@@ -8,12 +8,13 @@
 struct options {
 	const struct command *command;
 	const char *input, *since, *dev, *netns, *addr, *port;
+	const char *since_time, *until;	/* a period; @since is then NULL */
 	const char *by, *format, *output, *interval;
 	struct traffic traffic;	/* what @addr and @port stand for */
 	bool json, verbose, all, folded, payloads;
 	bool for_programs;	/* stdout has a fixed format: notes go to stderr */
 	char **words;		/* the arguments that are not options */
-	/* The arguments other than the command, -i and --since, for a shell. */
+	/* The arguments other than the command, -i and the period, for a shell. */
 	const char *other_arguments;
 	char **program;		/* what follows "--", or NULL */
 };
@@ -29,6 +30,8 @@ struct options {
  * @tables: what it reads from a live host; see snapshot_take()
  * @losses: the causes, of status' lost_CAUSE, that its footer reports
  * @has_flows: it knows addresses and ports, and so takes --addr and --port
+ * @has_past: the history has its tables, so it takes a time after --since
+ * @shows_times: it reads the history even if it is given no period
  * @filters_itself: it gets every row, and applies snapshot->filter on its own
  * @check: refuses bad usage before anything is read or run; may be NULL
  * @select: narrows the snapshot, or fails, before any output; may be NULL
@@ -38,7 +41,7 @@ struct options {
  */
 struct command {
 	const char *name, *summary, *usage, *help, *options, *tables, *losses;
-	bool has_flows, filters_itself;
+	bool has_flows, has_past, shows_times, filters_itself;
 	void (*check)(struct options *options);
 	void (*select)(struct snapshot *snapshot, const struct options *options);
 	void (*print)(struct snapshot *snapshot, const struct options *options);
@@ -47,17 +50,22 @@ struct command {
 	void (*run)(const struct options *options);
 };
 
-extern const struct command drops_command, why_command, top_command,
+extern const struct command drops_command, why_command, history_command,
+	top_command,
 	flows_command, stacks_command, pcap_command, latency_command,
 	times_command, mem_command, metrics_command, save_command,
 	status_command;
 
 /* Returns the snapshot that the options ask for, with @tables, or exits. */
 struct snapshot *acquire(const struct options *options, const char *tables);
+/* " --dev eth0", quoted for a shell, or "" if @value is NULL. */
+const char *argument(const char *option, const char *value);
 /* Finds the place that --dev and --netns name, and exits if there is none. */
 void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
 		    const struct options *options);
 
+/* Returns "drops, why": the commands that take a period. */
+const char *commands_with_past(void);
 /* Says what is wrong with the command line, and exits. */
 __printf(2, 3) _Noreturn void bad_usage(const struct options *options,
 					const char *format, ...);

@@ -175,6 +175,7 @@ const struct command drops_command = {
 	.tables = "drops bypass",
 	.losses = "drop_rows bypass_rows ethertypes devices symbols",
 	.check = check_drops,
+	.has_past = true,
 	.print = print_drops,
 	.print_json = json_drops,
 };

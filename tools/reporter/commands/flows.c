@@ -129,6 +129,7 @@ const struct command flows_command = {
 	.losses = "flows",
 	.has_flows = true,
 	.check = check_flows,
+	.has_past = true,
 	.print = print_flows,
 	.print_json = json_flows,
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/frame.h"
+#include "commands/period.h"
 #include "model/json.h"
 #include "output/grid.h"
 
@@ -163,6 +164,7 @@ static void print_document(struct snapshot *snapshot,
 		 snapshot_u64(snapshot, "host", "realtime_ns") / 1000000);
 	json_u64("span_ns", snapshot_span_ns(snapshot));
 	json_bool("difference", snapshot->is_difference);
+	json_period(snapshot);
 	json_u64("left_out", snapshot_u64(snapshot, "host", "left_out"));
 	options->command->print_json(snapshot, options);
 	json_losses(snapshot, options);
@@ -177,6 +179,7 @@ void print_report(struct snapshot *snapshot, const struct options *options)
 		print_document(snapshot, options);
 		return;
 	}
+	print_period(options->for_programs ? stderr : stdout, snapshot);
 	options->command->print(snapshot, options);
 	print_footer(options->for_programs ? stderr : stdout, snapshot, options);
 }

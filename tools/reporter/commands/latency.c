@@ -117,6 +117,8 @@ static void print_latency(struct snapshot *snapshot,
 		printf("\n%s\n", coloured(COLOUR_BOLD, "NAPI polls"));
 	table_sort(napi, "-EXHAUSTED -WORK");
 	print_rows(stdout, snapshot, napi, "NETNS DEV POLLS WORK EXHAUSTED");
+	if (is_period(snapshot) && latency->nr_rows)
+		puts("\nThe history's buckets are wide, so percentiles are rough; MAX is exact.");
 	print_latency_note(snapshot);
 }
 
@@ -176,6 +178,7 @@ const struct command latency_command = {
 	.options = "all",
 	.tables = "latency histograms napi",
 	.losses = LATENCY_LOSSES " napi_rows",
+	.has_past = true,
 	.print = print_latency,
 	.print_json = json_latency,
 };

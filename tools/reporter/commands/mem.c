@@ -52,7 +52,7 @@ static struct table *sorted_tree(const struct table *iomem)
 	return tree;
 }
 
-static double share_of(const struct row *row)
+static double percent_of(const struct row *row)
 {
 	return percent(cell_u64(row, "ESTIMATE"), cell_u64(row, "TOTAL"));
 }
@@ -77,7 +77,7 @@ static void print_tree(const struct table *tree)
 				     cell(row, "END"), label);
 		label = strf("%*s%s", 2 * (int)cell_u64(row, "DEPTH"), "", label);
 		printf("%-40s %10s %10.1f\n", label, cell(row, "ESTIMATE"),
-		       share_of(row));
+		       percent_of(row));
 	}
 }
 
@@ -156,7 +156,7 @@ static void json_mem(struct snapshot *snapshot, const struct options *options)
 	for_each_row(row, tree) {
 		json_object(NULL);
 		json_cells(snapshot, row, NULL, NULL);
-		json_double("percent", share_of(row));
+		json_double("percent", percent_of(row));
 		json_end();
 	}
 	json_end();

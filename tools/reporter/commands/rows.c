@@ -115,9 +115,7 @@ static bool is_duration(const char *column)
 /* Ages come from the kernel's tick, so fractions of a second say little. */
 static const char *format_age(uint64_t ms)
 {
-	if (ms < 100000)
-		return strf("%" PRIu64 "s", ms / 1000);
-	return format_ns(ms < UINT64_MAX / 1000000 ? ms * 1000000 : UINT64_MAX);
+	return format_seconds(ms < UINT64_MAX / NS_PER_MS ? ms * NS_PER_MS : UINT64_MAX);
 }
 
 /* "eth0", "eth0(gone)", or for the host's end of a veth "veth1(pod:shop/cart)". */

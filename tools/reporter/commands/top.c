@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "commands/frame.h"
+#include "commands/period.h"
 #include "commands/rates.h"
 #include "host/live.h"
 #include "model/parts.h"
@@ -240,7 +241,8 @@ static void run_top(const struct options *options)
 {
 	struct top top = { .options = options, .view.noise = options->all };
 
-	if (options->input || options->since || options->program) {
+	if (options->input || options->since || asks_for_period(options) ||
+	    options->program) {
 		run_report(options);
 		return;
 	}
@@ -271,6 +273,7 @@ const struct command top_command = {
 	.tables = "drops bypass latency",
 	.losses = LOSSES,
 	.check = check_top,
+	.has_past = true,
 	.print = print_once,
 	.print_json = json_once,
 	.run = run_top,

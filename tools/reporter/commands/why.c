@@ -34,12 +34,15 @@ const struct command why_command = {
 		"Examples:\n"
 		"  netdropmon why               since the module was loaded or reset\n"
 		"  netdropmon why -- sleep 10   only what is happening now\n"
+		"  netdropmon why --since 15m   the last quarter of an hour\n"
 		"  netdropmon why --netns blue  what blue lost, anywhere on this host\n",
 	.options = "all",
 	.tables = "drops bypass totals flows stacks latency histograms napi timeline evidence",
 	.losses = "drop_rows bypass_rows devices symbols",
 	.has_flows = true,
 	.filters_itself = true,
+	.has_past = true,
+	.shows_times = true,
 	.print = report,
 	.print_json = report,
 };

@@ -19,7 +19,7 @@ _netdropmon_files() {
 }
 
 _netdropmon() {
-	local commands="drops why top flows stacks pcap latency times mem metrics save status"
+	local commands="drops why history top flows stacks pcap latency times mem metrics save status"
 	local cur=${COMP_WORDS[COMP_CWORD]} prev=${COMP_WORDS[COMP_CWORD - 1]}
 	local command='' choices='' columns="class reason netns dev" i
 
@@ -33,7 +33,12 @@ _netdropmon() {
 	done
 
 	case $prev in
-	-i | --input | --since | -o | --output | -w | --write) _netdropmon_files "$cur" ;;
+	-i | --input | -o | --output | -w | --write) _netdropmon_files "$cur" ;;
+	--since)
+		_netdropmon_files "$cur"
+		mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "today yesterday" -- "$cur")
+		;;
+	--until) mapfile -t COMPREPLY < <(compgen -W "now today yesterday" -- "$cur") ;;
 	--dev) _netdropmon_names /sys/class/net "$cur" ;;
 	--netns)
 		_netdropmon_names /run/netns "$cur"
@@ -52,6 +57,8 @@ _netdropmon() {
 	*)
 		if [[ $cur == -* ]]; then
 			choices="--json --input --since --dev --netns --verbose --help --version"
+			[[ " drops why history top flows latency tcp " != *" ${command:-drops} "* ]] ||
+				choices+=" --until"
 			case ${command:-drops} in
 			drops) choices+=" --all --by --format" ;;
 			flows) choices+=" --all --by --addr --port" ;;
@@ -59,7 +66,7 @@ _netdropmon() {
 			top) choices+=" --all --interval" ;;
 			pcap) choices+=" --all --write --addr --port" ;;
 			why) choices+=" --all --addr --port" ;;
-			latency) choices+=" --all" ;;
+			latency | history) choices+=" --all" ;;
 			metrics) choices+=" --output" ;;
 			save) choices+=" --payloads" ;;
 			esac

@@ -5,6 +5,7 @@ local all='(-a --all)--all[show what is hidden by default]'
 local -a options namespaces=(host /run/netns/*(N:t)) commands=(
 	'drops:how many packets were dropped, where and why'
 	'why:the causes in plain words, and what to try'
+	'history:when it happened'
 	'top:drop rates and latency, live'
 	'flows:whose packets were dropped'
 	'stacks:call paths of drops'
@@ -50,16 +51,22 @@ stacks) options=($all '--folded[for flame graphs]') ;;
 top) options=($all '(-d --interval)'{-d,--interval}'[time between frames]:seconds') ;;
 pcap) options=($all $traffic '(-w --write)'{-w,--write}'[the capture]:file:_files') ;;
 why) options=($all $traffic) ;;
-latency) options=($all) ;;
+latency | history) options=($all) ;;
 times) options=('*:what:(rx tx dev= debug)') ;;
 metrics) options=('(-o --output)'{-o,--output}'[replace a file atomically]:file:_files') ;;
 save) options=('--payloads[include captured packets]' ':file:_files') ;;
 esac
 
+local since='--since[only the change since a saved file]:file:_files'
+if [[ $command == (drops|why|history|top|flows|latency|tcp) ]]; then
+	since='--since[from that time, or since a saved file]:time or file:_files'
+	options+=('--until[until that time]:time:(now today yesterday)')
+fi
+
 _arguments -s $options \
 	'(-j --json)'{-j,--json}'[one JSON document]' \
 	'(-i --input)'{-i,--input}'[read a saved file]:file:_files' \
-	'--since[only the change since a saved file]:file:_files' \
+	$since \
 	'--dev[only that device]:device:_net_interfaces' \
 	'--netns[only that namespace]:namespace:compadd -a namespaces' \
 	'(-v --verbose)'{-v,--verbose}'[always show the lost entries]' \

@@ -13,8 +13,10 @@
 #include "host/names/pods.h"
 #include "host/namespaces.h"
 #include "host/visit.h"
+#include "match.h"
 #include "model/file.h"
 #include "model/parse.h"
+#include "model/period.h"
 #include "output/text.h"
 
 #define DEBUGFS		"/sys/kernel/debug"
@@ -124,6 +126,8 @@ static void add_host(struct snapshot *snapshot)
 		     strf("%" PRIu64, realtime));
 	snapshot_set(snapshot, "host", "monotonic_ns",
 		     strf("%" PRIu64, monotonic));
+	snapshot_set(snapshot, "host", "utc_offset",
+		     clock_format(realtime / NS_PER_MS, "%z"));
 }
 
 static bool is_wanted(const struct schema *schema, const char *wanted)
@@ -131,12 +135,22 @@ static bool is_wanted(const struct schema *schema, const char *wanted)
 	if (schema->flags & (TABLE_REQUIRED | TABLE_ALWAYS_READ) ||
 	    has_word(wanted, schema->name))
 		return true;
+	if (schema->flags & TABLE_HISTORY && has_word(wanted, "history"))
+		return true;
 	for_each_schema(other)
 		if (has_word(other->needs, schema->name) &&
 		    has_word(wanted, other->name))
 			return true;
 	return has_word(wanted, schema->flags & TABLE_PAYLOADS ? "payloads" :
 								 "everything");
+}
+
+/* Steps merge as they age. By the later grid, every row that was read fits in one. */
+static void take_grid(struct snapshot *snapshot, const struct snapshot *after)
+{
+	for_each_row(pair, snapshot_table(after, "status"))
+		if (matches("boottime_ns|realtime_ns|history_*_ns", cell(pair, "KEY")))
+			snapshot_set(snapshot, "status", cell(pair, "KEY"), cell(pair, "VALUE"));
 }
 
 /* Returns 1 if the module was reset or reloaded while we read its files. */
@@ -156,6 +170,7 @@ static int read_module(struct snapshot *snapshot, const char *wanted,
 	result = read_table(after, "status", error) ?:
 		 !streq(snapshot_value(snapshot, "status", "epoch"),
 			snapshot_value(after, "status", "epoch"));
+	take_grid(snapshot, after);
 	snapshot_free(after);
 	return result;
 }
@@ -173,9 +188,9 @@ static void read_host(struct snapshot *snapshot, const char *wanted)
 	netns_discover(snapshot);
 	find_pods(snapshot, read_interfaces);
 	if (has_word(wanted, "evidence") || has_word(wanted, "everything"))
-		gather_evidence(snapshot);
+		with_past_rows(snapshot, gather_evidence);
 	if (has_word(wanted, "services") || has_word(wanted, "everything"))
-		find_services(snapshot);
+		with_past_rows(snapshot, find_services);
 }
 
 struct snapshot *snapshot_take(const char *wanted, struct error *error)

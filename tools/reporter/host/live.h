@@ -8,7 +8,8 @@
 /*
  * Reads the live host. @wanted lists the module's files by name. It may also
  * have the words "evidence" (all that the readers of the host gather), "services",
- * "everything" (both of those, and every file that holds no payloads) and
+ * "history" (all of its files),
+ * "everything" (all of those, and every file that holds no payloads) and
  * "payloads". The tables that every snapshot has, and "drops", always come.
  */
 struct snapshot *snapshot_take(const char *wanted, struct error *error);

@@ -198,7 +198,7 @@ static void subtract_counts(struct table *now, const struct table *before)
 	map_free(&index);
 }
 
-static bool status_key_grows(const char *key)
+bool status_key_grows(const char *key)
 {
 	return starts_with(key, "lost_") || starts_with(key, "total_") ||
 	       starts_with(key, "aged_") ||
@@ -222,28 +222,28 @@ static void subtract_status(struct table *now, const struct table *before)
 	map_free(&index);
 }
 
-struct period {
+struct cutoff {
 	const char *time_column;
 	uint64_t start;
 };
 
-static bool is_in_period(const struct row *row, const void *context)
+static bool is_new(const struct row *row, const void *context)
 {
-	const struct period *period = context;
+	const struct cutoff *cutoff = context;
 
-	return cell_u64(row, period->time_column) >= period->start;
+	return cell_u64(row, cutoff->time_column) >= cutoff->start;
 }
 
 static void subtract_table(struct table *table, const struct snapshot *before)
 {
 	const struct schema *schema = table->schema;
-	struct period period = {
+	struct cutoff cutoff = {
 		.time_column = schema_columns(schema, COLUMN_TIME),
 		.start = snapshot_u64(before, "host", "monotonic_ns"),
 	};
 
-	if (*period.time_column)
-		table_keep_bound(table, is_in_period, &period);
+	if (*cutoff.time_column)
+		table_keep_bound(table, is_new, &cutoff);
 	if (!*schema_columns(schema, COLUMN_GROWS))
 		return;
 	if (snapshot_has(before, table->name))

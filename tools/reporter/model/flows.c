@@ -8,8 +8,9 @@
 const struct row *flow_details(const struct snapshot *snapshot,
 			       const struct row *flow)
 {
-	if (!flow)
-		return NULL;
+	/* A flow of the history carries its own. */
+	if (!flow || table_column(flow->table, "PKTTYPE") >= 0)
+		return flow;
 	return snapshot_find(snapshot, "flow_details", FLOW_KEY,
 			     row_key(flow, FLOW_KEY));
 }

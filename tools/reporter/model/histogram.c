@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <sys/param.h>
+
 #include "model/histogram.h"
+
+#define LAST_POWER	32
 
 void histogram_index(struct table *histograms, struct map *index)
 {
@@ -41,6 +46,63 @@ static uint64_t percentile(struct row **buckets, size_t count, uint64_t total,
 	middle = from + (cell_u64(bucket, "TO_NS") - from) / 2;
 	parse_u64(cell(bucket, "MAX_NS"), &longest);
 	return middle < longest ? middle : longest;
+}
+
+/* Takes the next "POWER:ESTIMATE" from a cell of BUCKETS. */
+static bool next_bucket(const char **list, unsigned int *power, uint64_t *estimate)
+{
+	char *end;
+
+	*power = strtoul(*list, &end, 10);
+	if (*end != ':' || *power > LAST_POWER)
+		return false;
+	*estimate = strtoull(end + 1, &end, 10);
+	*list = end + (*end == ',');
+	return true;
+}
+
+/* The history's buckets double from 2^16 ns on, and are wider below. */
+static uint64_t bucket_end(unsigned int power, uint64_t longest)
+{
+	if (power == LAST_POWER)
+		return MAX(add_u64(longest, 1), 1ULL << power);
+	return 1ULL << (power < 12 ? 12 : power < 16 ? power + 2 : power + 1);
+}
+
+/* SAMPLES and SUM_NS are known for the whole row, so only their sums are exact. */
+void histogram_unpack(struct table *histograms, const struct row *waits)
+{
+	uint64_t total = cell_u64(waits, "ESTIMATE"), samples = cell_u64(waits, "SAMPLES");
+	uint64_t longest = cell_u64(waits, "MAX_NS"), estimate;
+	const char *list = cell(waits, "BUCKETS");
+	unsigned int power;
+
+	for (int i = 0; i <= LAST_POWER && next_bucket(&list, &power, &estimate); i++) {
+		struct row *bucket = table_add_copy(histograms, waits);
+		uint64_t share = share_of(samples, estimate, total);
+
+		row_set_u64(bucket, "FROM_NS", power ? 1ULL << power : 0);
+		row_set_u64(bucket, "TO_NS", bucket_end(power, longest));
+		row_set_u64(bucket, "MAX_NS", MIN(longest, bucket_end(power, longest)));
+		row_set_u64(bucket, "ESTIMATE", estimate);
+		row_set_u64(bucket, "SAMPLES", share);
+		if (i)
+			row_set(bucket, "SUM_NS", "0");
+		samples -= MIN(share, samples);
+		total -= MIN(estimate, total);
+	}
+}
+
+uint64_t histogram_long_waits(const struct row *waits)
+{
+	const char *list = cell(waits, "BUCKETS");
+	uint64_t count = 0, estimate;
+	unsigned int power;
+
+	while (next_bucket(&list, &power, &estimate))
+		if (power >= LONG_WAIT_POWER)
+			count = add_u64(count, estimate);
+	return count;
 }
 
 void histogram_summarise(struct snapshot *snapshot)

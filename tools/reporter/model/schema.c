@@ -33,11 +33,19 @@ const struct schema *schema_find(const char *table)
 const struct column *schema_column(const struct schema *schema,
 				   const char *name)
 {
+	const struct column *column;
+	const char *tables, *table;
+
 	if (!schema)
 		return NULL;
-	for (const struct column *column = schema->columns; column->name; column++)
+	for (column = schema->columns; column->name; column++)
 		if (streq(column->name, name))
 			return column;
+	for (tables = schema->past_of; (table = next_word(&tables));) {
+		column = schema_column(schema_find(table), name);
+		if (column)
+			return column;
+	}
 	return NULL;
 }
 

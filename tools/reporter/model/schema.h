@@ -8,6 +8,7 @@
 
 #include "util.h"
 
+struct row;
 struct snapshot;
 struct table;
 
@@ -36,6 +37,9 @@ enum column_flags {
 	COLUMN_TIME		= 0x40,
 	/* Rows with the same value belong together, and are all kept if one is. */
 	COLUMN_BINDS_ROWS	= 0x80,
+	/* Merged steps keep the bits that all of them have, or that any has. */
+	COLUMN_ALL_BITS		= 0x100,
+	COLUMN_ANY_BITS		= 0x200,
 };
 
 struct column {
@@ -73,6 +77,8 @@ enum table_flags {
 	TABLE_ON_DEMAND		= 0x80,
 	/* Every report reads it, if the module has it. */
 	TABLE_ALWAYS_READ	= 0x100,
+	/* It is part of the history, which is read as a whole. */
+	TABLE_HISTORY		= 0x200,
 };
 
 /**
@@ -88,6 +94,10 @@ enum table_flags {
  *	it is added up again.
  * @samples_of: the table whose rows this one has samples of, by ID, or NULL.
  *	In a report, ESTIMATE adds up to no more than that row's COUNT.
+ * @past_of: for a file of the history, the tables that a period fills from it, or
+ *	NULL. It has their columns beside its own.
+ * @unpack: if a row of that file holds several of theirs, adds those to @rows;
+ *	otherwise NULL
  * @align: for a table whose keys can change, returns a copy of @before with
  *	the keys of @now; otherwise NULL
  * @recompute: for a table that cannot be subtracted, fills it afresh from the
@@ -98,7 +108,8 @@ struct schema {
 	enum table_origin origin;
 	unsigned int flags;
 	const struct column *columns;
-	const char *needs, *detail_of, *sum_of, *samples_of;
+	const char *needs, *detail_of, *sum_of, *samples_of, *past_of;
+	void (*unpack)(struct table *rows, const struct row *packed);
 	struct table *(*align)(const struct table *now,
 			       const struct table *before);
 	void (*recompute)(struct snapshot *snapshot);

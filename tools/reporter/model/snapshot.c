@@ -34,12 +34,18 @@ struct snapshot *snapshot_copy(const struct snapshot *snapshot)
 	return copy;
 }
 
+void snapshot_forget_indexes(struct snapshot *snapshot)
+{
+	for (struct table_index *index = snapshot->indexes; index; index = index->next)
+		map_free(&index->rows);
+	snapshot->indexes = NULL;
+}
+
 void snapshot_free(struct snapshot *snapshot)
 {
 	if (!snapshot)
 		return;
-	for (struct table_index *index = snapshot->indexes; index; index = index->next)
-		map_free(&index->rows);
+	snapshot_forget_indexes(snapshot);
 	arena_free(&snapshot->arena);
 	free(snapshot);
 }
@@ -154,6 +160,8 @@ uint64_t snapshot_span_ns(const struct snapshot *snapshot)
 	uint64_t now = snapshot_u64(snapshot, "host", "monotonic_ns");
 	uint64_t since = snapshot_u64(snapshot, "status", "since_ns");
 
+	if (is_period(snapshot))
+		return snapshot->period.to - snapshot->period.from;
 	if (snapshot->is_difference)
 		return snapshot_u64(snapshot, "host", "interval_ns");
 	return now > since ? now - since : 0;
@@ -164,7 +172,11 @@ const char *scope_words(const struct snapshot *snapshot)
 	const char *filter = snapshot_value(snapshot, "host", "filter");
 	const char *span = format_ns(snapshot_span_ns(snapshot));
 
-	span = snapshot->is_difference ? strf("in %s", span) :
-	       strf("in the %s since load or reset", span);
+	if (is_period(snapshot))
+		span = snapshot->period_words;
+	else if (snapshot->is_difference)
+		span = strf("in %s", span);
+	else
+		span = strf("in the %s since load or reset", span);
 	return is_known(filter) ? strf("%s %s", filter, span) : span;
 }

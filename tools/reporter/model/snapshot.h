@@ -10,13 +10,27 @@
 #include "model/filter.h"
 #include "model/table.h"
 
+/* A stretch of time on the history's clock, which ends just before @to. */
+struct period {
+	uint64_t from, to;
+};
+
 struct snapshot {
 	struct table *tables;
 	struct arena arena;
 	struct table_index *indexes;	/* built by snapshot_find() */
 	struct filter filter;		/* what the user asked for; zeroed for all */
+	struct period period;		/* the steps that it was narrowed to, or zeroed */
+	const char *period_words;	/* "from 03:10:00 to 03:20:00" */
+	bool period_is_cut;		/* the history begins later than was asked for */
 	bool is_difference;
 };
+
+/* Then the module's counts are a period's, but the host's evidence is not. */
+static inline bool is_period(const struct snapshot *snapshot)
+{
+	return snapshot->period.to;
+}
 
 struct snapshot *snapshot_new(void);
 struct snapshot *snapshot_copy(const struct snapshot *snapshot);
@@ -38,6 +52,8 @@ struct table *snapshot_table(const struct snapshot *snapshot, const char *name);
 const struct row *snapshot_find(const struct snapshot *snapshot,
 				const char *table, const char *columns,
 				const char *key);
+/* To be called when a table's rows have been replaced. */
+void snapshot_forget_indexes(struct snapshot *snapshot);
 /* A value of a KEY VALUE table, such as ("status", "epoch"), or "-". */
 const char *snapshot_value(const struct snapshot *snapshot, const char *table,
 			   const char *key);
@@ -46,11 +62,13 @@ uint64_t snapshot_u64(const struct snapshot *snapshot, const char *table,
 /* Sets or adds such a value, which is a cell already. */
 void snapshot_set(struct snapshot *snapshot, const char *table, const char *key,
 		  const char *value);
-/* The time that the counts cover: a difference's, or since load or reset. */
+/* The time that the counts cover: a period's, a difference's, or since the load. */
 uint64_t snapshot_span_ns(const struct snapshot *snapshot);
 /* "on eth0 in the 5m03s since load or reset", to end a sentence. */
 const char *scope_words(const struct snapshot *snapshot);
 
+/* Whether a key of status is a count since the load or reset. */
+bool status_key_grows(const char *key);
 /*
  * Leaves in @now what happened since @before. A row that is new, or whose
  * counter fell because its object was made again, keeps its whole count.

@@ -128,6 +128,12 @@ const char *format_ns(uint64_t ns)
 	return strf("%" PRIu64 "d%02" PRIu64 "h", s / 86400, s / 3600 % 24);
 }
 
+const char *format_seconds(uint64_t ns)
+{
+	return ns < 100 * NS_PER_SEC ? strf("%" PRIu64 "s", (uint64_t)(ns / NS_PER_SEC)) :
+				       format_ns(ns);
+}
+
 const char *format_bytes(uint64_t bytes)
 {
 	const char *unit = "KMGTPE";
@@ -217,6 +223,11 @@ static int visible_width(const char *text, size_t len)
 
 void print_wrapped(const char *first, int indent, const char *text)
 {
+	print_within(TEXT_WIDTH, first, indent, text);
+}
+
+void print_within(int columns, const char *first, int indent, const char *text)
+{
 	int column = visible_width(first, strlen(first));
 	bool fresh = true;
 
@@ -224,7 +235,7 @@ void print_wrapped(const char *first, int indent, const char *text)
 	while (*(text += strspn(text, " "))) {
 		int len = strcspn(text, " "), width = visible_width(text, len);
 
-		if (!fresh && column + 1 + width > TEXT_WIDTH) {
+		if (!fresh && column + 1 + width > columns) {
 			printf("\n%*s", indent, "");
 			column = indent;
 			fresh = true;

@@ -20,6 +20,8 @@ const char *text_lower(const char *text);
 const char *format_count(uint64_t count);
 /* 850ns, 12.3us, 20.1ms, 1.50s, 5m03s, 2h05m, 3d04h */
 const char *format_ns(uint64_t ns);
+/* The same, but in whole seconds: 0s, 40s, 5m03s */
+const char *format_seconds(uint64_t ns);
 /* 512B, 1.5KiB */
 const char *format_bytes(uint64_t bytes);
 /* 1.5 Mbit/s */
@@ -40,5 +42,7 @@ enum colour class_colour(const char *class);
 
 /* Prints @first, then @text folded between words, with later lines indented. */
 void print_wrapped(const char *first, int indent, const char *text);
+/* The same, within @columns instead of TEXT_WIDTH. */
+void print_within(int columns, const char *first, int indent, const char *text);
 
 #endif

@@ -84,6 +84,9 @@ saved_header() {
 	END
 }
 
+# past FILE UTC-TIME [OPTION...]: save the host whose faults are on stdin; see "past".
+past() { "$TESTS/past" -v now="$(date -ud "$2" +%s)" "${@:3}" >"$1"; }
+
 # fake_module [FILE]: serve a saved file's tables as if from debugfs.
 # shellcheck disable=SC2120
 fake_module() {

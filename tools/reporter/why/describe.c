@@ -10,6 +10,9 @@
 #define FLOW_COLUMNS	"VLAN L4PROTO SRC SPORT DST DPORT ICMP"
 #define FEW_FLOWS	5
 #define MAX_LISTED	8	/* lines that one "for" may give */
+/* The facts that come from the module's rows alone, and those that are about a socket. */
+#define RECORDED_FACTS	"reason|sentence|at|via|count|size|flow.*|detail.*|over.*|segment|hooks"
+#define SOCKET_FACTS	"socket.*|namesake.*|cgroup.*"
 
 const char *finding_device(const struct finding *finding)
 {
@@ -174,6 +177,61 @@ static void add_line(struct table *lines, const char *kind, const char *text)
 	row_set(row, "TEXT", text);
 }
 
+static bool is_recorded(const struct operand *operand, const struct suspect *suspect)
+{
+	return !operand || !operand->name || matches(RECORDED_FACTS, operand->name) ||
+	       (starts_with(operand->name, "row.") &&
+		suspect->row->table->schema->origin == ORIGIN_MODULE);
+}
+
+static bool is_of_socket(const struct operand *operand)
+{
+	return operand && matches(SOCKET_FACTS, operand->name ?: "");
+}
+
+/**
+ * struct sources - what a line's condition and text rest on
+ * @host: something that was read from the host, and not recorded with the drops
+ * @socket: among that, a socket or its process
+ */
+struct sources {
+	bool host, socket;
+};
+
+static void add_source(struct sources *sources, const struct operand *operand,
+		       const struct suspect *suspect)
+{
+	sources->host |= !is_recorded(operand, suspect);
+	sources->socket |= is_of_socket(operand);
+}
+
+static struct sources sources_of(const struct line *line, const struct suspect *suspect)
+{
+	struct sources sources = { line->listing };
+
+	for (const struct term *term = line->condition; term; term = term->next) {
+		add_source(&sources, &term->left, suspect);
+		add_source(&sources, &term->right, suspect);
+	}
+	for (const struct piece *piece = line->pieces; piece; piece = piece->next)
+		add_source(&sources, piece->value, suspect);
+	return sources;
+}
+
+/* Today's owner of a port is not blamed for a period that is over. */
+static const char *title_of(const struct cause *cause, const struct suspect *suspect)
+{
+	const char *title;
+
+	for_each_line(line, cause, KEY_TITLE) {
+		title = line_text(line, suspect);
+		if (title &&
+		    !(is_over(suspect->evidence->snapshot) && sources_of(line, suspect).socket))
+			return title;
+	}
+	return first_text(cause, KEY_TITLE, suspect) ?: cause->name;
+}
+
 /* Adds what @line says of @suspect. Returns whether it said anything. */
 static bool add_text(struct table *lines, const struct line *line,
 		     const struct suspect *suspect)
@@ -184,9 +242,11 @@ static bool add_text(struct table *lines, const struct line *line,
 	};
 	const char *prefix = way_in(line, suspect);
 	const char *text = prefix ? line_text(line, suspect) : NULL;
+	bool is_now = line->keyword == KEY_EVIDENCE && is_period(suspect->evidence->snapshot) &&
+		      sources_of(line, suspect).host;
 
 	if (text)
-		add_line(lines, kinds[line->keyword], strf("%s%s", prefix, text));
+		add_line(lines, is_now ? "now" : kinds[line->keyword], strf("%s%s", prefix, text));
 	return text;
 }
 
@@ -206,7 +266,7 @@ static bool add_texts(struct table *lines, const struct line *line,
 					      !!line_text(line, &listing);
 	}
 	if (count > MAX_LISTED && line->keyword == KEY_EVIDENCE)
-		add_line(lines, "evidence",
+		add_line(lines, cell(lines->rows[lines->nr_rows - 1], "KIND"),
 			 strf("And %s more.", format_count(count - MAX_LISTED)));
 	return count;
 }
@@ -240,6 +300,8 @@ static struct table *list_counters(const struct finding *finding)
 	struct table *counters = table_new(&scratch, "", "KEY VALUE");
 	const struct suspect *suspect = &finding->suspect;
 
+	if (is_period(suspect->evidence->snapshot))
+		return counters;
 	for (const struct piece *at = line ? line->pieces : NULL; at; at = at->next) {
 		const struct reference *counter = &at->value->reference;
 		const char *value = reference_value(counter, suspect);
@@ -260,8 +322,7 @@ struct description describe(const struct finding *finding)
 {
 	const struct suspect *suspect = &finding->suspect;
 	struct description words = {
-		.title = first_text(finding->cause, KEY_TITLE, suspect) ?:
-			 finding->cause->name,
+		.title = title_of(finding->cause, suspect),
 		.flows = summarise_flows(finding),
 		.counters = list_counters(finding),
 		.lines = table_new(&scratch, "", "KIND TEXT"),

@@ -7,9 +7,7 @@
 #include "why/evaluate.h"
 #include "why/findings.h"
 #include "why/scope.h"
-
-/* Flows that add up to this much of their row speak for all of it. */
-#define COVERED_PERCENT	80
+#include "why/timing.h"
 
 static const struct index flows = { "flows", "ID" };
 
@@ -140,12 +138,6 @@ static void add_flow(struct finding *finding, const struct suspect *suspect)
 	finding->flows = part;
 }
 
-/* @value * @part / @whole, and exactly @value for all of it. */
-static uint64_t share_of(uint64_t value, uint64_t part, uint64_t whole)
-{
-	return part >= whole ? value : (long double)value * part / whole + 0.5;
-}
-
 static void add_sighting(struct finding *finding, const struct row *drop,
 			 uint64_t events)
 {
@@ -155,7 +147,7 @@ static void add_sighting(struct finding *finding, const struct row *drop,
 
 	if (!sighting || sighting->drop != drop) {
 		sighting = arena_alloc(&scratch, sizeof(*sighting));
-		*sighting = (struct sighting){ drop, 0, finding->sightings };
+		*sighting = (struct sighting){ drop, .next = finding->sightings };
 		finding->sightings = sighting;
 	}
 	finding->count -= share_of(packets, sighting->events, count);
@@ -291,11 +283,24 @@ static void diagnose_drop(struct engine *engine, const struct row *drop)
 		whole = claims.events;
 	settle_claims(&claims, count, whole, true);
 	rest.count = whole - claims.events;
-	if (rest.count && in_scope)
-		add_sighting(place_part(engine, rest), drop, rest.count);
-	else if (!cell_is(drop, "CLASS", "stray") && may_be_in_scope(&rest))
+	if (rest.count && in_scope) {
+		struct finding *finding = place_part(engine, rest);
+
+		add_sighting(finding, drop, rest.count);
+		finding->sightings->has_rest = true;
+	} else if (!cell_is(drop, "CLASS", "stray") && may_be_in_scope(&rest)) {
 		engine->findings.nr_unsampled = add_u64(engine->findings.nr_unsampled,
 							rest.count);
+	}
+}
+
+static struct finding *finding_of_past_flow(void *context, const struct suspect *part)
+{
+	struct engine *engine = context;
+
+	if (!is_in_scope(part))
+		return NULL;
+	return map_get(&engine->by_key, finding_key(cause_of_drop(engine, part), part));
 }
 
 static void diagnose_drops(struct engine *engine, const struct table *drops)
@@ -322,6 +327,9 @@ static bool is_undated(const struct suspect *suspect, bool by_kernel)
 {
 	const struct snapshot *snapshot = suspect->evidence->snapshot;
 
+	/* What a connection is doing now is part of a period that lasts until now. */
+	if (is_period(snapshot))
+		return by_kernel && (!suspect->flow || is_over(snapshot));
 	if (snapshot->is_difference || suspect->flow)
 		return false;
 	return by_kernel || (snapshot_span_ns(snapshot) > STALE_MS * NS_PER_MS &&
@@ -426,6 +434,7 @@ struct findings diagnose(struct evidence *evidence)
 		for_each_line(each, cause, KEY_EACH)
 			diagnose_table(&engine, cause, each);
 	}
+	time_findings(evidence, &engine.findings, finding_of_past_flow, &engine);
 	map_free(&engine.explained);
 	map_free(&engine.candidates);
 	map_free(&engine.by_key);

@@ -1,19 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * From evidence to a report. diagnose.c matches suspects with causes, harm.c
- * weighs each finding, effects.c folds consequences into the finding that they
- * follow from, and rank.c orders what is left. describe.c and gaps.c put it
- * into words, which text.c and json.c print.
+ * From evidence to a report. diagnose.c matches suspects with causes, timing.c
+ * dates each finding and harm.c weighs it, effects.c folds consequences into the
+ * finding that they follow from, and rank.c orders what is left. describe.c and
+ * gaps.c put it into words, which text.c and json.c print.
  */
 #ifndef WHY_FINDINGS_H
 #define WHY_FINDINGS_H
 
 #include "why/knowledge.h"
 
-/* A drop row's part in a finding. */
+/* Flows that add up to this much of their row speak for all of it. */
+#define COVERED_PERCENT	80
+
+/* A drop row's part in a finding. With @has_rest, it has what no flow accounts for. */
 struct sighting {
 	const struct row *drop;
 	uint64_t events;
+	bool has_rest;
 	struct sighting *next;
 };
 
@@ -47,6 +51,7 @@ enum harm {
  * @age_ms: since the last drop that the module saw
  * @sightings: the drop rows that it covers, or NULL
  * @flows: their flows
+ * @timing: what the history tells of it, or NULL
  * @root: the finding that this one is a consequence of, or NULL
  * @effects: the first of the findings whose root this is
  * @next_effect: the next that has the same root
@@ -68,6 +73,7 @@ struct finding {
 	uint64_t count, age_ms;
 	struct sighting *sightings;
 	const struct flow_part *flows;
+	struct timing *timing;
 	struct finding *root, *effects, *next_effect;
 	enum harm harm;
 	unsigned int rank, serial;
@@ -80,18 +86,19 @@ struct finding {
  * @count: how many there are
  * @nr_major: how many are not minor
  * @nr_unsampled: drops that the filter left out only because no flow names them
+ * @nr_timeless: findings that a period leaves out, since they have no date
  * @nr_flowless: findings, such as a NIC's overruns, that it left out for that reason
  */
 struct findings {
 	struct finding **all;
-	size_t count, nr_major, nr_flowless;
+	size_t count, nr_major, nr_timeless, nr_flowless;
 	uint64_t nr_unsampled;
 };
 
-static inline bool is_stale(const struct finding *finding)
-{
-	return finding->sightings && finding->age_ms > STALE_MS && !finding->current;
-}
+/* Whether it has been quiet for so long that it is probably not the incident. */
+bool is_stale(const struct finding *finding);
+/* Whether the report is of a period that has ended. */
+bool is_over(const struct snapshot *snapshot);
 
 /* Whether the cause's findings name a socket. */
 bool is_per_socket(const struct cause *cause);
@@ -109,7 +116,7 @@ struct description {
 	const struct row *socket;	/* or NULL */
 	struct table *flows;	/* the heaviest first; "*" is several */
 	struct table *counters;	/* KEY VALUE */
-	struct table *lines;	/* KIND (evidence, try, run or risk) and TEXT */
+	struct table *lines;	/* KIND (evidence, now, try, run or risk) and TEXT */
 };
 
 struct description describe(const struct finding *finding);

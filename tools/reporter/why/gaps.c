@@ -58,6 +58,18 @@ static void add_scope_gaps(struct table *gaps, const struct evidence *evidence,
 			     format_count(nr_unsampled), plural(nr_unsampled)));
 }
 
+static void add_period_gaps(struct table *gaps, const struct findings *findings)
+{
+	size_t count = findings->nr_timeless;
+
+	add_gap(gaps,
+		"The host's state is today's, and may have changed since: rules, sockets, routes and settings were read now, and the kernel's counters have run since boot.");
+	add_gap(gaps, strf("What only those counters show, such as a NIC's overruns, has no date and is left out%s.",
+			   !count ? "" :
+			   strf("; without a period, why has %zu such finding%s", count,
+				plural(count))));
+}
+
 struct table *describe_gaps(const struct evidence *evidence,
 			    const struct findings *findings)
 {
@@ -65,6 +77,8 @@ struct table *describe_gaps(const struct evidence *evidence,
 	const char *match = snapshot_value(snapshot, "parameters", "match");
 	struct table *gaps = table_new(&scratch, "", "TEXT");
 
+	if (is_period(snapshot))
+		add_period_gaps(gaps, findings);
 	add_unread(gaps, snapshot);
 	if (!snapshot_has(snapshot, "links"))
 		add_gap(gaps, "This file has none of the host's counters, sockets or settings.");

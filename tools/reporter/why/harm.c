@@ -135,7 +135,8 @@ void weigh_finding(struct finding *finding)
 
 	suspect->count = finding->count;
 	finding->class = class_of(finding->cause, suspect);
-	finding->current = any_holds(finding->cause, KEY_CURRENT, suspect);
+	finding->current = any_holds(finding->cause, KEY_CURRENT, suspect) &&
+			   !is_over(suspect->evidence->snapshot);
 	finding->harm = harm_of(finding);
 	if (finding->harm == HARM_OUTAGE && streq(finding->class, "stray"))
 		finding->class = "loss";

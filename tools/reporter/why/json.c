@@ -3,7 +3,7 @@
 #include "model/json.h"
 #include "model/netns.h"
 #include "output/text.h"
-#include "why/findings.h"
+#include "why/timing.h"
 
 static void put_socket(const struct row *socket)
 {
@@ -84,7 +84,7 @@ static void put_verdict(const struct finding *finding)
 	json_bool("undated", finding->undated);
 	json_bool("current", finding->current);
 	json_bool("minor", finding->minor);
-	if (finding->sightings)
+	if (finding->sightings || finding->timing)
 		json_u64("age_ms", finding->age_ms);
 	else
 		json_string("age_ms", NULL);
@@ -98,6 +98,7 @@ static void put_finding(const struct snapshot *snapshot,
 
 	json_object(NULL);
 	put_verdict(finding);
+	json_timing(finding);
 	json_string("title", words.title);
 	json_number("netns", cell(row, "NETNS"));
 	json_text("netns_name", row_netns_label(snapshot, row));
@@ -113,6 +114,7 @@ static void put_finding(const struct snapshot *snapshot,
 		json_number(cell(counter, "KEY"), cell(counter, "VALUE"));
 	json_end();
 	put_lines("evidence", words.lines, "evidence");
+	put_lines("state_now", words.lines, "now");
 	put_lines("advice", words.lines, "try");
 	put_lines("commands", words.lines, "run");
 	put_lines("risks", words.lines, "risk");

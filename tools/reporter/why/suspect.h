@@ -6,7 +6,6 @@
 #include "model/index.h"
 #include "model/snapshot.h"
 
-#define NS_PER_MS	1000000ULL
 /* A fault that has been quiet this long is probably not today's incident. */
 #define STALE_MS	(15 * 60 * 1000)
 

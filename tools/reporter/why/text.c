@@ -7,7 +7,7 @@
 #include "model/netns.h"
 #include "model/pods.h"
 #include "output/text.h"
-#include "why/findings.h"
+#include "why/timing.h"
 
 #define MAX_FINDINGS	20
 #define MAX_FLOWS	5
@@ -88,14 +88,14 @@ static const char *where_words(const struct finding *finding)
 		    is_known(peer) ? strf(", the link to %s", peer) : "");
 }
 
-static void print_socket(const struct row *socket)
+static void print_socket(const struct row *socket, bool is_past)
 {
 	const char *owner = "";
 
 	if (is_known(cell(socket, "PID")))
 		owner = strf(", held by %s (pid %s)",
 			     text_spaced(cell(socket, "COMM")), cell(socket, "PID"));
-	print_one("Socket", strf("%s%s", socket_words(socket), owner));
+	print_one("Socket", strf("%s%s%s", is_past ? "now " : "", socket_words(socket), owner));
 }
 
 /* What follows a flow's words to say whose it is. */
@@ -119,12 +119,12 @@ static void print_flows(const struct finding *finding, const struct table *flows
 					 flows->nr_rows - MAX_FLOWS));
 }
 
-static const char *sighting_words(const struct sighting *sighting)
+static const char *sighting_words(const struct sighting *sighting, uint64_t least_ms)
 {
 	const char *reason = cell(sighting->drop, "REASON");
 	const char *module = cell(sighting->drop, "MODULE");
 	const char *source = cell(sighting->drop, "SOURCE");
-	uint64_t age_s = cell_u64(sighting->drop, "AGE_MS") / 1000;
+	uint64_t age_ms = MAX(cell_u64(sighting->drop, "AGE_MS"), least_ms);
 	bool has_segments = cell_u64(sighting->drop, "PACKETS") >
 			    cell_u64(sighting->drop, "COUNT");
 
@@ -135,8 +135,7 @@ static const char *sighting_words(const struct sighting *sighting)
 		    is_known(source) ? strf("reported by %s", source) :
 				       strf("at %s", cell(sighting->drop, "LOCATION")),
 		    is_known(module) ? strf(" [%s]", module) : "",
-		    age_s < 100 ? strf("%" PRIu64 "s", age_s) :
-				  format_ns(age_s * NS_PER_SEC));
+		    format_seconds(age_ms * NS_PER_MS));
 }
 
 static void print_sightings(const struct finding *finding)
@@ -146,7 +145,7 @@ static void print_sightings(const struct finding *finding)
 
 	for (const struct sighting *at = finding->sightings; at; at = at->next)
 		if (++count <= MAX_SIGHTINGS)
-			print_field(&label, sighting_words(at));
+			print_field(&label, sighting_words(at, finding->age_ms));
 	if (count > MAX_SIGHTINGS)
 		print_field(&label, strf("and %zu more rows: see netdropmon drops",
 					 count - MAX_SIGHTINGS));
@@ -179,7 +178,7 @@ static void print_counters(const struct table *counters, bool is_difference)
 
 static void print_lines(const struct table *lines)
 {
-	const char *evidence = "Evidence", *advice = "Try";
+	const char *evidence = "Evidence", *now = "Now", *advice = "Try";
 
 	for_each_row(line, lines) {
 		const char *text = cell(line, "TEXT");
@@ -190,9 +189,13 @@ static void print_lines(const struct table *lines)
 			print_one("Risk", text);
 			/* Without its label, more advice would read as more risk. */
 			advice = "Try";
+		} else if (cell_is(line, "KIND", "now")) {
+			print_field(&now, text);
+			evidence = "Evidence";
 		} else {
 			print_field(cell_is(line, "KIND", "try") ? &advice : &evidence,
 				    text);
+			now = "Now";
 		}
 	}
 }
@@ -260,8 +263,10 @@ static void print_finding(const struct finding *finding, size_t place)
 
 	print_heading(finding, place, words.title);
 	print_one("Where", where_words(finding));
+	if (finding->timing)
+		print_one("When", timing_words(finding));
 	if (words.socket)
-		print_socket(words.socket);
+		print_socket(words.socket, is_over(finding->suspect.evidence->snapshot));
 	print_flows(finding, words.flows);
 	print_sightings(finding);
 	print_effects(finding);
@@ -351,6 +356,21 @@ static size_t print_in_full(const struct findings *findings, size_t listed, bool
 	return all ? 0 : place - MIN(place, MAX_FINDINGS);
 }
 
+/* A period's heading has named the zone already. */
+static void print_zone(const struct findings *findings, size_t listed)
+{
+	for (size_t i = 0; i < listed; i++) {
+		const struct timing *timing = findings->all[i]->timing;
+		const struct history *history = timing ? timing->history : NULL;
+
+		if (!history || is_period(history->snapshot))
+			continue;
+		printf("\n%s Those with no date are on %s.\n", history_zone_words(history, history->kept.to),
+		       clock_format(history_wall(history, history->kept.to), "%F"));
+		return;
+	}
+}
+
 void print_findings(const struct evidence *evidence,
 		    const struct findings *findings, bool all)
 {
@@ -369,4 +389,5 @@ void print_findings(const struct evidence *evidence,
 		       cut ? "more" : "minor", plural(cut + minor));
 	for_each_row(gap, gaps)
 		print_wrapped("", 2, cell(gap, "TEXT"));
+	print_zone(findings, listed);
 }

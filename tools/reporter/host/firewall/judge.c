@@ -152,7 +152,8 @@ static enum truth weigh(const struct trial *trial)
 
 	merge_repeats(search);
 	judgement->nr_cleared = search->count;
-	narrow_by_counters(search, cell_u64(trial->sample->flow, "SAMPLES"));
+	narrow_by_counters(search, cell_u64(trial->sample->flow, "SAMPLES") ?:
+				   !!trial->sample->flow);
 	judgement->nr_cleared -= search->count;
 	if (all_counted_nothing(search)) {
 		judgement->doubt = "counters";

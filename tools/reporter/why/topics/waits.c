@@ -134,6 +134,17 @@ static bool is_number(const char *text)
 	return parse_u64(text, &value);
 }
 
+/* A period's buckets are wide, so one that holds @limit counts only if the mean is above. */
+static bool is_longer(const struct suspect *suspect, const struct row *bucket, uint64_t limit)
+{
+	const struct row *row = suspect->row;
+
+	if (!is_period(suspect->evidence->snapshot) || cell_u64(bucket, "FROM_NS") >= limit)
+		return cell_u64(bucket, "TO_NS") > limit;
+	return cell_u64(bucket, "MAX_NS") > limit &&
+	       cell_u64(row, "SUM_NS") / (cell_u64(row, "ESTIMATE") ?: 1) > limit;
+}
+
 /* The packets of a row of "latency" that waited longer than @ms. */
 static const char *waited_over(const struct suspect *suspect, const char *ms)
 {
@@ -143,7 +154,7 @@ static const char *waited_over(const struct suspect *suspect, const char *ms)
 	parse_u64(ms, &limit);
 	for_each_in_list(item, look_up(suspect, &buckets, "%s",
 				       row_key(suspect->row, "STAGE NETNS DEVID")))
-		if (cell_u64(item->row, "TO_NS") > limit * NS_PER_MS)
+		if (is_longer(suspect, item->row, limit * NS_PER_MS))
 			longer = row_list_add(longer, item->row);
 	return sum_cell(suspect, "histograms", longer, "ESTIMATE");
 }
