@@ -16,6 +16,7 @@
 #include <linux/smp.h>
 
 #include "bypass/count.h"
+#include "bypass/history.h"
 #include "bypass/hooks.h"
 #include "bypass/rows.h"
 #include "compat/skb_events.h"
@@ -212,5 +213,7 @@ static void collect_held(void)
 
 struct ndm_component ndm_bypass_count_component = {
 	.cpu_table = &cpu_table,
+	.history = &ndm_bypass_history,
+	.glance = ndm_bypass_glance,
 	.collect = collect_held,
 };

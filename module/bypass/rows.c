@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "bypass/history.h"
 #include "bypass/hooks.h"
 #include "bypass/reasons.h"
 #include "bypass/rows.h"
@@ -52,10 +53,8 @@ static const char *freed_in(const struct ndm_bypass_key *key)
 	return ndm_symbol_name(ndm_locate(key->freed_at).symbol);
 }
 
-/* Add a struct ndm_bypass_event that was drained from a CPU. */
-void ndm_bypass_merge(const void *data)
+static struct ndm_bypass_row name_and_classify(const struct ndm_bypass_event *event)
 {
-	const struct ndm_bypass_event *event = data;
 	const struct ndm_bypass_key *key = &event->key;
 	u8 reason = ndm_bypass_reason(key);
 	struct ndm_bypass_row more = {
@@ -73,8 +72,27 @@ void ndm_bypass_merge(const void *data)
 		more.prog = key->prog;
 		more.to_ifindex = key->to_ifindex;
 	}
+	return more;
+}
+
+/* Add a struct ndm_bypass_event that was drained from a CPU. */
+void ndm_bypass_merge(const void *data)
+{
+	const struct ndm_bypass_event *event = data;
+	const struct ndm_bypass_row more = name_and_classify(event);
+
 	ndm_iface_table_merge(&ndm_bypass_rows, &more);
 	ndm_count(&bypass_events, more.count);
+	ndm_remember_bypass(&event->key, &more);
+}
+
+/* Tell the history of one that stays on its CPU. */
+void ndm_bypass_glance(const void *data)
+{
+	const struct ndm_bypass_event *event = data;
+	const struct ndm_bypass_row more = name_and_classify(event);
+
+	ndm_remember_bypass(&event->key, &more);
 }
 
 /* Return whether the file has anything but noise. */

@@ -43,6 +43,11 @@ extern struct ndm_component ndm_bypass_rows_component;
 extern struct ndm_iface_table ndm_bypass_rows;
 
 void ndm_bypass_merge(const void *data);
+void ndm_bypass_glance(const void *data);
+
+#define NDM_BYPASS_COLUMNS \
+	"CLASS SOURCE REASON " NDM_IFACE_COLUMNS " PROG PROG_NAME ERROR TARGET TO_IFINDEX"
+void ndm_cells_bypass(struct ndm_text *text, const struct ndm_bypass_row *row);
 void ndm_show_bypass(struct ndm_text *text);
 void ndm_summarize_bypass(struct ndm_text *text);
 

@@ -73,21 +73,26 @@ static void cells_xdp(struct ndm_text *text, const struct ndm_bypass_row *row)
 	ndm_cell_u64_if(text, row->to_ifindex, row->to_ifindex);
 }
 
+/* Write the cells of NDM_BYPASS_COLUMNS. */
+void ndm_cells_bypass(struct ndm_text *text, const struct ndm_bypass_row *row)
+{
+	ndm_cell(text, "%s", ndm_class_name(row->key.class));
+	ndm_cell(text, "%s", ndm_bypass_source_name(row->key.reason));
+	ndm_cell(text, "%s", ndm_bypass_reason_name(row->key.reason));
+	ndm_cells_iface(text, row->key.iface);
+	cells_xdp(text, row);
+}
+
 void ndm_show_bypass(struct ndm_text *text)
 {
 	const struct ndm_bypass_row *row;
 
-	ndm_text_header(text, "COUNT AGE_MS CLASS SOURCE REASON " NDM_IFACE_COLUMNS
-			" PROG PROG_NAME ERROR TARGET TO_IFINDEX");
+	ndm_text_header(text, "COUNT AGE_MS " NDM_BYPASS_COLUMNS);
 	ndm_table_sort(&ndm_bypass_rows.table, by_class_then_count);
 	ndm_table_for_each(row, &ndm_bypass_rows.table) {
 		ndm_cell_u64(text, row->count);
 		ndm_cell_age(text, row->last);
-		ndm_cell(text, "%s", ndm_class_name(row->key.class));
-		ndm_cell(text, "%s", ndm_bypass_source_name(row->key.reason));
-		ndm_cell(text, "%s", ndm_bypass_reason_name(row->key.reason));
-		ndm_cells_iface(text, row->key.iface);
-		cells_xdp(text, row);
+		ndm_cells_bypass(text, row);
 	}
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The bypass source: drops that XDP and devices report, mostly without an skb. */
 #include "bypass/count.h"
+#include "bypass/history.h"
 #include "bypass/probes.h"
 #include "bypass/reasons.h"
 #include "bypass/rows.h"
@@ -25,6 +26,7 @@ static struct ndm_component *const components[] = {
 
 static const struct ndm_file files[] = {
 	{ "bypass", ndm_show_bypass },
+	{ "history_bypass", ndm_show_history_bypass },
 	{}
 };
 

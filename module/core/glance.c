@@ -6,7 +6,7 @@
 #include "core/glance.h"
 #include "core/history.h"
 
-#define MAX_KEYS	512
+#define MAX_KEYS	408
 
 /**
  * struct glanced - the rows of one key, on all isolated CPUs together

@@ -12,7 +12,7 @@
 
 #include "core/component.h"
 
-#define NDM_GLANCE_SUMS 3
+#define NDM_GLANCE_SUMS 4
 
 extern struct ndm_component ndm_glance_component;
 

@@ -8,6 +8,7 @@
 #include "core/history.h"
 #include "core/text.h"
 
+#define TICK_JIFFIES	(10 * HZ)
 #define HOUR_NS		(NDM_HOUR * NDM_TICK_NS)
 /*
  * The collector comes a little after the end of a step. What a flood has added
@@ -87,8 +88,8 @@ void ndm_history_add(struct ndm_history *history, const void *row, unsigned long
 		return;
 	ahead = steps_ahead(last);
 	ndm_count(&records, 1);
-	/* The collector is late, and the row's earlier events may be of an earlier step. */
-	if (ahead)
+	/* If the collector is late, or this row is, some events may be of earlier steps. */
+	if (ahead || time_before(last + TICK_JIFFIES, collected.jiffy))
 		ndm_count(&undated_records, 1);
 	history->events += ndm_row_events(&history->type, row);
 	ndm_tally_add(&history->shelf.tally, ahead, row);

@@ -4,6 +4,7 @@
 #include "core/registry.h"
 #include "core/text.h"
 #include "tcp/counts.h"
+#include "tcp/history.h"
 
 #define CPU_SLOTS	64
 #define NAMESPACES	1024
@@ -50,6 +51,13 @@ struct ndm_iface_table ndm_tcp_rows = {
 	.lost = &lost_tcp_rows,
 };
 
+static void remember_count(const void *data)
+{
+	const struct cpu_count *row = data;
+
+	ndm_remember_tcp(row->key.namespace, row->key.event, row->count, row->segments, row->last);
+}
+
 static void merge_count(const void *data)
 {
 	const struct cpu_count *drained = data;
@@ -62,6 +70,7 @@ static void merge_count(const void *data)
 		more.resent = drained->segments;
 	ndm_iface_table_merge(&ndm_tcp_rows, &more);
 	ndm_count(&tcp_events, drained->count);
+	remember_count(drained);
 }
 
 static struct ndm_cpu_table cpu_table __read_mostly =
@@ -182,6 +191,8 @@ struct ndm_component ndm_tcp_counts_component = {
 	.init = counts_init,
 	.exit = counts_exit,
 	.cpu_table = &cpu_table,
+	.history = &ndm_tcp_history,
+	.glance = remember_count,
 	.collect = counts_collect,
 	.reset = counts_reset,
 	.status = counts_status,

@@ -4,13 +4,12 @@
 #include "core/text.h"
 #include "tcp/counts.h"
 #include "tcp/flows.h"
+#include "tcp/history.h"
 
 #define CPU_SLOTS	64
 #define FLOW_ROWS	960
 /* Samples that are further apart than this belong to different bouts of loss. */
 #define BOUT_GAP	(15 * HZ)
-#define SOCKET_COLUMNS	"RETRIES RTO_MS RTT_US LEN MSS SENT RESENT SPURIOUS " \
-			"ACKED SACKED WAITING CGROUP"
 
 /* @first_sent is the @sent of the first sample's socket. */
 struct cpu_flow {
@@ -54,23 +53,41 @@ static u32 sent_meanwhile(const struct ndm_tcp_flow *flow, const struct cpu_flow
 	return after(drained->socket.sent, start) ? drained->socket.sent - start : 0;
 }
 
+/* Give a CPU's row the form of a merged one. */
+static struct ndm_tcp_flow as_merged(const struct cpu_flow *row)
+{
+	struct ndm_tcp_flow flow = {
+		.top.weights = row->weights,
+		.top.group = row->key.group.word,
+		.item = row->key.conn,
+		.segments = row->segments,
+		.socket = row->socket,
+	};
+
+	flow.among = sent_meanwhile(ndm_table_find(&ndm_tcp_flows.table, &flow.top.group), row);
+	return flow;
+}
+
+static void glance_at_flow(const void *data)
+{
+	const struct ndm_tcp_flow more = as_merged(data);
+
+	ndm_remember_tcp_flow(&more);
+}
+
 static void merge_flow(const void *data)
 {
-	const struct cpu_flow *drained = data;
-	struct ndm_tcp_flow *flow, new = {
-		.top.group = drained->key.group.word,
-		.item = drained->key.conn,
-	};
-	u32 sent;
+	const struct ndm_tcp_flow more = as_merged(data);
+	struct ndm_tcp_flow *flow;
 
-	sent = sent_meanwhile(ndm_table_find(&ndm_tcp_flows.table, &new.top.group), drained);
-	ndm_iface_keep_name(drained->key.group.namespace);
-	flow = ndm_top_merge(&ndm_tcp_flows, &new.top, &drained->weights);
-	flow->segments += drained->segments;
-	flow->among += sent;
+	ndm_iface_keep_name(ndm_tcp_flow_group(&more).namespace);
+	flow = ndm_top_merge(&ndm_tcp_flows, &more.top, &more.top.weights);
+	flow->segments += more.segments;
+	flow->among += more.among;
 	/* The CPUs are drained in their own order, not in that of the events. */
-	if (flow->top.weights.last == ndm_widen_jiffy(drained->weights.last))
-		flow->socket = drained->socket;
+	if (flow->top.weights.last == ndm_widen_jiffy(more.top.weights.last))
+		flow->socket = more.socket;
+	ndm_remember_tcp_flow(&more);
 }
 
 struct ndm_top ndm_tcp_flows = {
@@ -194,7 +211,6 @@ static void cells_connection(struct ndm_text *text, const struct ndm_connection 
 	ndm_cell(text, "%s", state_name(conn->state) ?: "-");
 }
 
-/* Write the cells of SOCKET_COLUMNS. */
 static void cells_socket(struct ndm_text *text, const struct ndm_socket_state *socket,
 			 bool has_len)
 {
@@ -212,20 +228,34 @@ static void cells_socket(struct ndm_text *text, const struct ndm_socket_state *s
 	ndm_cell_u64_if(text, socket->cgroup, socket->cgroup);
 }
 
+/* Write the cells EVENT and REASON. */
+void ndm_cells_tcp_cause(struct ndm_text *text, union ndm_tcp_group group)
+{
+	ndm_cell(text, "%s", ndm_tcp_event_name(group.event));
+	ndm_cell(text, "%s", reason_name(group) ?: "-");
+}
+
+/* Write the cells of NDM_TCP_SOCKET_COLUMNS. */
+void ndm_cells_tcp_socket(struct ndm_text *text, union ndm_tcp_group group,
+			  const struct ndm_connection *conn,
+			  const struct ndm_socket_state *socket)
+{
+	ndm_cells_netns(text, group.namespace);
+	cells_connection(text, conn);
+	cells_socket(text, socket, group.event == NDM_TCP_RETRANSMIT);
+}
+
 static void show_flow(struct ndm_text *text, const struct ndm_tcp_flow *flow)
 {
 	union ndm_tcp_group group = ndm_tcp_flow_group(flow);
 
-	ndm_cell(text, "%s", ndm_tcp_event_name(group.event));
-	ndm_cell(text, "%s", reason_name(group) ?: "-");
+	ndm_cells_tcp_cause(text, group);
 	ndm_cell_u64(text, estimate_of(flow));
 	ndm_cell_u64(text, min(flow->top.weights.samples, flow->top.whole));
 	ndm_cell_u64(text, segments_of(flow));
 	ndm_cell_u64(text, flow->among);
 	ndm_cell_age(text, flow->top.weights.last);
-	ndm_cells_netns(text, group.namespace);
-	cells_connection(text, &flow->item);
-	cells_socket(text, &flow->socket, group.event == NDM_TCP_RETRANSMIT);
+	ndm_cells_tcp_socket(text, group, &flow->item, &flow->socket);
 }
 
 void ndm_show_tcp_flows(struct ndm_text *text)
@@ -233,7 +263,7 @@ void ndm_show_tcp_flows(struct ndm_text *text)
 	const struct ndm_tcp_flow *flow;
 
 	ndm_text_header(text, "EVENT REASON ESTIMATE SAMPLES SEGMENTS AMONG AGE_MS "
-			NDM_NETNS_COLUMNS " SRC SPORT DST DPORT STATE " SOCKET_COLUMNS);
+			NDM_TCP_SOCKET_COLUMNS);
 	sort_flows();
 	ndm_table_for_each(flow, &ndm_tcp_flows.table)
 		/* Its event may have been counted just after the drain of the counts. */
@@ -261,5 +291,7 @@ struct ndm_component ndm_tcp_flows_component = {
 	.init = flows_init,
 	.exit = flows_exit,
 	.cpu_table = &ndm_tcp_flows.cpu_table,
+	.history = &ndm_tcp_flow_history,
+	.glance = glance_at_flow,
 	.reset = flows_reset,
 };

@@ -71,7 +71,15 @@ extern struct ndm_top ndm_tcp_flows;
 
 void ndm_tcp_record(const struct ndm_tcp_sample *sample);
 
-/* This needs the collector's lock. */
+#define NDM_TCP_SOCKET_COLUMNS						\
+	NDM_NETNS_COLUMNS " SRC SPORT DST DPORT STATE RETRIES RTO_MS RTT_US "	\
+	"LEN MSS SENT RESENT SPURIOUS ACKED SACKED WAITING CGROUP"
+
+/* These need the collector's lock. */
+void ndm_cells_tcp_cause(struct ndm_text *text, union ndm_tcp_group group);
+void ndm_cells_tcp_socket(struct ndm_text *text, union ndm_tcp_group group,
+			  const struct ndm_connection *conn,
+			  const struct ndm_socket_state *socket);
 void ndm_show_tcp_flows(struct ndm_text *text);
 
 #endif

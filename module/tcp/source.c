@@ -4,6 +4,7 @@
 #include "core/source.h"
 #include "tcp/counts.h"
 #include "tcp/flows.h"
+#include "tcp/history.h"
 #include "tcp/probes.h"
 #include "tcp/summary.h"
 
@@ -54,6 +55,8 @@ static struct ndm_component *const components[] = {
 static const struct ndm_file files[] = {
 	{ "tcp", ndm_show_tcp },
 	{ "tcp_flows", ndm_show_tcp_flows },
+	{ "history_tcp", ndm_show_history_tcp },
+	{ "history_tcp_flows", ndm_show_history_tcp_flows },
 	{}
 };
 
