@@ -5,6 +5,8 @@
 # Known packets, sent at known times, are in the history's steps of those times.
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"
+# shellcheck source=lib/bypass.sh
+source "$SELFTESTS/lib/bypass.sh"
 
 SECOND=1000000000
 STEP=$((10 * SECOND))
@@ -83,6 +85,32 @@ case_waits() {
 	done
 	want "the longest" "$(largest history_waits MAX_NS "${queue[@]}")" \
 		"$(largest latency MAX_NS "${queue[@]}")"
+}
+
+case_tcp() {
+	local ends="EVENT NETNS SRC DST DPORT"
+
+	ns_add a b
+	wire a b 1
+	reset_module || return
+	must traffic syn 10.0.1.2 81 ns=a count=7
+	want_sum "the resets of a closed port" 7 history_tcp COUNT "$(in_ns b)" EVENT=reset_sent
+	want "as the kernel counts them" "$(mib b TcpOutRsts)" 7
+	want "their connections" "$(sum history_tcp_flows ESTIMATE EVENT=reset_sent SPORT=81)" 7
+	want_eq "named as in tcp_flows" "$(cells history_tcp_flows "$ends" | sort -u)" \
+		"$(cells tcp_flows "$ends" | sort -u)"
+}
+
+case_bypass() {
+	local names="CLASS SOURCE REASON DEVID PROG PROG_NAME ERROR TARGET TO_IFINDEX"
+
+	ns_add a b
+	wire a b 1
+	reset_module && daemon xdp_redirect b1 999 ns=b || return
+	must traffic udp 10.0.1.2 9 ns=a count=20
+	want_sum "failed redirects" 20 history_bypass COUNT DEV=b1 TO_IFINDEX=999
+	want_eq "named as in bypass" "$(cells history_bypass "$names" | uniq)" \
+		"$(cells bypass "$names")"
 }
 
 case_what_is_gone() {

@@ -17,7 +17,8 @@ FLOOD=1000
 ODD_FRAMES=40
 XDP_FRAMES=30
 FILES=(drops totals bypass flows flow_details stacks packets latency histograms napi
-	timeline iomem numa status summary)
+	timeline iomem numa status summary history{,_flows,_waits,_tcp,_tcp_flows,_bypass}
+	device_events)
 SETTINGS=(sample={0,1,7} latency={0,1,1} snaplen={0,64,2048} slow_us={0,1000}
 	match={,port=9,dev=b1,nonsense})
 declare -A workers
@@ -207,7 +208,7 @@ watch_counts() {
 case_exact() {
 	local watcher flooded
 
-	reload entries=16 || return
+	reload entries=16 history=256 || return
 	start_storm
 	watch_counts >"$TMP/falls" &
 	watcher=$!
@@ -219,6 +220,7 @@ case_exact() {
 	flooded=$((($(rounds_of flood_0) + $(rounds_of flood_1)) * FLOOD))
 	want_sum "every drop of the floods" "$flooded" totals COUNT REASON=OTHERHOST
 	want_sum "and in the rows" "$flooded" drops COUNT REASON=OTHERHOST
+	want_sum "and in the history" "$flooded" history COUNT REASON=OTHERHOST
 	want_sum "every drop at the devices that went" \
 		$(($(rounds_of containers) * ODD_FRAMES)) \
 		drops COUNT REASON=UNHANDLED_PROTO
@@ -243,7 +245,7 @@ case_reloads() {
 	module_loaded || must load || return
 	start_storm reset
 	while ((loads < LOADS || SECONDS < end)); do
-		pick entries={16,2048} latency=0 sample=1 snaplen=128
+		pick entries={16,2048} history={0,256} latency=0 sample=1 snaplen=128
 		must unload_in_storm || break
 		must load "$PICKED" || break
 		((++loads % 20)) || diag "$loads loads after $SECONDS s"

@@ -142,7 +142,7 @@ case_open() {
 	reload sample=1 snaplen=64 slow_us=0 || return
 	must traffic deliver 10.0.1.2 7000 ns=a to=b count=20
 	files=("$DEBUGFS"/*)
-	((EVERY)) || files=("$DEBUGFS"/{drops,stacks})
+	((EVERY)) || files=("$DEBUGFS"/{drops,stacks,history,device_events})
 	for file in "${files[@]}"; do
 		cause_events
 		whole=$(wc -l <"$file")
@@ -150,6 +150,7 @@ case_open() {
 		sweep try_open 3
 	done
 	want_sum "no drop was lost" "$sent" drops COUNT REASON=OTHERHOST
+	want_sum "nor its past" "$sent" history COUNT REASON=OTHERHOST
 }
 
 try_parameter() {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sources' own histories, on a host that is busy in every step. */
+#include "bypass/history.c"
+#include "bypass/show.c"
 #include "drops/flows.c"
 #include "drops/history.c"
 #include "drops/show.c"

@@ -5,19 +5,24 @@ UNITDIR		?= $(PREFIX)/lib/systemd/system
 SHAREDIR	?= $(PREFIX)/share/netdropmon
 
 UNITS		:= netdropmon-metrics.service netdropmon-metrics.timer
+UNITS		+= netdropmon-save.service netdropmon-save.timer \
+		   netdropmon-save-at-shutdown.service
 SHARED		:= alerts.yml dashboard.json
+SCRIPTS		:= save-and-prune
 
 all:
 
 install:
 	install -D -m 644 -t $(DESTDIR)$(UNITDIR) $(UNITS)
-	sed -i 's|^ExecStart=/usr/bin/|ExecStart=$(BINDIR)/|' \
-		$(DESTDIR)$(UNITDIR)/netdropmon-metrics.service
+	sed -i -e 's|=/usr/bin/netdropmon|=$(BINDIR)/netdropmon|' \
+		-e 's|/usr/share/netdropmon/|$(SHAREDIR)/|' \
+		$(addprefix $(DESTDIR)$(UNITDIR)/,$(UNITS))
 	install -D -m 644 -t $(DESTDIR)$(SHAREDIR) $(SHARED)
+	install -m 755 -t $(DESTDIR)$(SHAREDIR) $(SCRIPTS)
 
 uninstall:
 	rm -f $(addprefix $(DESTDIR)$(UNITDIR)/,$(UNITS)) \
-		$(addprefix $(DESTDIR)$(SHAREDIR)/,$(SHARED))
+		$(addprefix $(DESTDIR)$(SHAREDIR)/,$(SHARED) $(SCRIPTS))
 	[ ! -d $(DESTDIR)$(SHAREDIR) ] || \
 		rmdir --ignore-fail-on-non-empty $(DESTDIR)$(SHAREDIR)
 

@@ -86,8 +86,11 @@ for part in reporter packaging/monitoring; do
 done
 want "install" "$(cd root/opt && find . -type f | sort | xargs)" "./bin/netdropmon \
 ./lib/systemd/system/netdropmon-metrics.service ./lib/systemd/system/netdropmon-metrics.timer \
+./lib/systemd/system/netdropmon-save-at-shutdown.service \
+./lib/systemd/system/netdropmon-save.service ./lib/systemd/system/netdropmon-save.timer \
 ./share/bash-completion/completions/netdropmon ./share/man/man8/netdropmon.8 \
-./share/netdropmon/alerts.yml ./share/netdropmon/dashboard.json ./share/zsh/site-functions/_netdropmon"
+./share/netdropmon/alerts.yml ./share/netdropmon/dashboard.json ./share/netdropmon/save-and-prune \
+./share/zsh/site-functions/_netdropmon"
 says "the unit follows PREFIX" "$(cat root/opt/lib/systemd/system/*.service)" '^ExecStart=/opt/bin/netdropmon '
 for part in reporter packaging/monitoring; do
 	MAKEFLAGS='' make -s -C "$TOP/tools/$part" uninstall DESTDIR="$TMP/root" PREFIX=/opt
