@@ -10,7 +10,9 @@
 TEST_PROGS := $(sort $(wildcard *.sh))
 TEST_GEN_FILES := traffic
 TEST_FILES := lib rulesets config settings $(wildcard ../netdropmon.ko testnic/*.ko \
-	../tools/reporter/netdropmon \
+	../tools/reporter/netdropmon ../tools/packaging/monitoring/alerts.yml \
+	../tools/packaging/monitoring/netdropmon-findings.service \
+	../tools/packaging/monitoring/netdropmon-metrics.service \
 	../Documentation/ABI/testing/debugfs-netdropmon)
 
 CFLAGS += -O2 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE=

@@ -19,7 +19,7 @@
 #define TESTNIC_WEIGHT 64
 
 static ulong irq_ns, hold_ns, poll_ns, refuse_ns, tx_ns;
-static uint batch, head_bytes, tx_cpu;
+static uint batch, ring, head_bytes, tx_cpu;
 static bool use_backlog, kfree_sent, irqs_off, drop_rx, drop_tx;
 
 module_param(irq_ns, ulong, 0644);
@@ -36,6 +36,8 @@ module_param(tx_cpu, uint, 0644);
 MODULE_PARM_DESC(tx_cpu, "the CPU that completes transmits");
 module_param(batch, uint, 0644);
 MODULE_PARM_DESC(batch, "packets that it takes to cause an interrupt");
+module_param(ring, uint, 0644);
+MODULE_PARM_DESC(ring, "packets that can wait for a poll, or 0 for any number");
 module_param(head_bytes, uint, 0644);
 MODULE_PARM_DESC(head_bytes, "received bytes in the head, or 0 for all");
 module_param(use_backlog, bool, 0644);
@@ -161,8 +163,13 @@ static struct sk_buff *testnic_copy(const struct sk_buff *skb)
 
 static void testnic_receive(struct testnic *nic, const struct sk_buff *skb)
 {
-	struct sk_buff *copy = testnic_copy(skb);
+	struct sk_buff *copy;
 
+	if (ring && skb_queue_len_lockless(&nic->received) >= ring) {
+		nic->dev->stats.rx_missed_errors++;
+		return;
+	}
+	copy = testnic_copy(skb);
 	if (!copy)
 		return;
 	copy->protocol = eth_type_trans(copy, nic->dev);

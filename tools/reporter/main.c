@@ -20,7 +20,7 @@ static const struct command *const commands[] = {
 
 enum {
 	OPT_SINCE = 256, OPT_DEV, OPT_NETNS, OPT_BY, OPT_FORMAT, OPT_FOLDED,
-	OPT_PAYLOADS, OPT_ADDR, OPT_PORT, OPT_UNTIL,
+	OPT_PAYLOADS, OPT_ADDR, OPT_PORT, OPT_UNTIL, OPT_FINDINGS, OPT_STATE,
 };
 
 static const struct option long_options[] = {
@@ -41,6 +41,8 @@ static const struct option long_options[] = {
 	{ "folded", no_argument, NULL, OPT_FOLDED },
 	{ "payloads", no_argument, NULL, OPT_PAYLOADS },
 	{ "output", required_argument, NULL, 'o' },
+	{ "findings", no_argument, NULL, OPT_FINDINGS },
+	{ "state", required_argument, NULL, OPT_STATE },
 	{ "write", required_argument, NULL, 'w' },
 	{ "interval", required_argument, NULL, 'd' },
 	{}
@@ -171,6 +173,8 @@ static const char **value_of(struct options *options, int code)
 	case 'o':
 	case 'w':
 		return &options->output;
+	case OPT_STATE:
+		return &options->state;
 	case 'd':
 		return &options->interval;
 	}
@@ -218,6 +222,7 @@ static const char *read_options(struct options *options, int argc, char **argv)
 	options->all = has_word(given, "all");
 	options->folded = has_word(given, "folded");
 	options->payloads = has_word(given, "payloads");
+	options->findings = has_word(given, "findings");
 	options->words = argv + optind;
 	return given;
 }

@@ -5,6 +5,7 @@ UNITDIR		?= $(PREFIX)/lib/systemd/system
 SHAREDIR	?= $(PREFIX)/share/netdropmon
 
 UNITS		:= netdropmon-metrics.service netdropmon-metrics.timer
+UNITS		+= netdropmon-findings.service netdropmon-findings.timer
 UNITS		+= netdropmon-save.service netdropmon-save.timer \
 		   netdropmon-save-at-shutdown.service
 SHARED		:= alerts.yml dashboard.json

@@ -3,6 +3,7 @@
 #include "commands/exporter.h"
 #include "commands/rows.h"
 #include "model/json.h"
+#include "output/text.h"
 
 #define XDP_REASONS	"XDP_ABORTED XDP_INVALID_ACTION XDP_TX_FAILED XDP_REDIRECT_FAILED " \
 			"XDP_XMIT_FAILED XDP_CPUMAP_FULL XDP_CPUMAP_NOMEM"
@@ -38,12 +39,27 @@ static const char *if_used(const struct table *rows, const char *column)
 	return "";
 }
 
+/* These are drop rows of XDP's functions, which alone would pass for a verdict. */
+static uint64_t count_xdp_twins(const struct table *rows)
+{
+	uint64_t count = 0;
+
+	for_each_row(row, rows)
+		if (cell_is(row, "CLASS", "noise") && cell_is(row, "SOURCE", "xdp"))
+			count = add_u64(count, cell_u64(row, "COUNT"));
+	return count;
+}
+
 void print_bypass(struct snapshot *snapshot, const struct options *options,
 		  bool follows_table)
 {
+	uint64_t twins = count_xdp_twins(snapshot_table(snapshot, "bypass"));
 	struct table *rows = rows_to_show(snapshot, options);
 	const char *gap = follows_table ? "\n" : "";
 
+	if (twins && follows_table && !options->all)
+		printf("Of those, XDP aborted or failed to pass on %s; --all names the program.\n",
+		       format_count(twins));
 	if (!snapshot_has(snapshot, "bypass") && options->verbose)
 		printf("%sThis module, file or period has no counts of what XDP and devices drop.\n",
 		       gap);

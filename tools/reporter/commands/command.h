@@ -9,9 +9,9 @@ struct options {
 	const struct command *command;
 	const char *input, *since, *dev, *netns, *addr, *port;
 	const char *since_time, *until;	/* a period; @since is then NULL */
-	const char *by, *format, *output, *interval;
+	const char *by, *format, *output, *interval, *state;
 	struct traffic traffic;	/* what @addr and @port stand for */
-	bool json, verbose, all, folded, payloads;
+	bool json, verbose, all, folded, payloads, findings;
 	bool for_programs;	/* stdout has a fixed format: notes go to stderr */
 	char **words;		/* the arguments that are not options */
 	/* The arguments other than the command, -i and the period, for a shell. */

@@ -4,8 +4,8 @@
  * folding leaves alone, or belongs to one live device.
  */
 #include "commands/bypass.h"
-#include "commands/exporter.h"
 #include "commands/frame.h"
+#include "commands/metrics.h"
 #include "commands/rows.h"
 #include "model/file.h"
 #include "model/histogram.h"
@@ -198,43 +198,74 @@ static void export_all(FILE *out, const void *snapshot)
 		       "Estimated packet buffers, by event.");
 	export_buffers(&to, "remote_buffers_total", "REMOTE",
 		       "Estimated buffers that a CPU of another node handled.");
+	export_vitals(&to);
 	export_health(&to);
+}
+
+static void export_only_findings(FILE *out, const void *snapshot)
+{
+	export_findings(&(struct exporter){ out, snapshot });
 }
 
 static void check_metrics(struct options *options)
 {
 	if (options->output && options->json)
 		bad_usage(options, "--output cannot go with -j");
+	if (options->state && !options->findings)
+		bad_usage(options, "--state needs --findings");
+	if (options->state && (streq(options->state, "-") ||
+			       streq(options->state, options->output ?: "")))
+		bad_usage(options, "--state needs a file of its own");
+	if (options->state && (options->input || options->since || options->program ||
+			       options->dev || options->netns))
+		bad_usage(options,
+			  "--state covers the whole host since the last run, so it cannot go with -i, a period or a filter");
 	options->for_programs = true;
 }
 
 static void print_metrics(struct snapshot *snapshot,
 			  const struct options *options)
 {
-	file_replace(options->output ?: "-", 0644, export_all, snapshot);
+	file_replace(options->output ?: "-", 0644,
+		     options->findings ? export_only_findings : export_all, snapshot);
 }
 
 static void json_metrics(struct snapshot *snapshot,
 			 const struct options *options)
 {
 	json_array("metrics");
-	export_all(NULL, snapshot);
+	(options->findings ? export_only_findings : export_all)(NULL, snapshot);
 	json_end();
+}
+
+static void run_metrics(const struct options *options)
+{
+	const char *tables = options->findings ? why_command.tables : metrics_command.tables;
+	struct snapshot *snapshot = options->state ? since_last_run(options->state, tables) :
+						     acquire(options, tables);
+
+	print_report(snapshot, options);
+	snapshot_free(snapshot);
 }
 
 const struct command metrics_command = {
 	.name = "metrics",
 	.summary = "Prometheus text, for node_exporter",
-	.usage = "[--output FILE]",
+	.usage = "[--output FILE] [--findings [--state FILE]]",
 	.help = "Drops, latency and the module's health in Prometheus' text format.\n"
 		"netdropmon-metrics.timer runs this for node_exporter's textfile collector.\n\n"
-		"  -o, --output FILE replace FILE atomically, with mode 0644\n\n"
+		"  -o, --output FILE replace FILE atomically, with mode 0644\n"
+		"  --findings        the findings of why instead, by cause and namespace;\n"
+		"                    netdropmon-findings.timer runs this\n"
+		"  --state FILE      only those since the last run, whose snapshot FILE keeps\n\n"
 		"Examples:\n"
 		"  netdropmon metrics | grep 'class=\"loss\"'\n"
+		"  netdropmon metrics --findings -- sleep 10\n"
 		"  netdropmon metrics --output /var/lib/prometheus/node-exporter/netdropmon.prom\n",
-	.options = "output",
-	.tables = "totals bypass latency histograms napi numa",
+	.options = "output findings state",
+	.tables = "vitals netns totals bypass latency histograms napi numa",
 	.check = check_metrics,
 	.print = print_metrics,
 	.print_json = json_metrics,
+	.run = run_metrics,
 };

@@ -33,7 +33,7 @@ _netdropmon() {
 	done
 
 	case $prev in
-	-i | --input | -o | --output | -w | --write) _netdropmon_files "$cur" ;;
+	-i | --input | -o | --output | --state | -w | --write) _netdropmon_files "$cur" ;;
 	--since)
 		_netdropmon_files "$cur"
 		mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "today yesterday" -- "$cur")
@@ -67,7 +67,7 @@ _netdropmon() {
 			pcap) choices+=" --all --write --addr --port" ;;
 			why) choices+=" --all --addr --port" ;;
 			latency | history) choices+=" --all" ;;
-			metrics) choices+=" --output" ;;
+			metrics) choices+=" --output --findings --state" ;;
 			save) choices+=" --payloads" ;;
 			esac
 		elif [[ $command == save ]]; then

@@ -53,7 +53,11 @@ pcap) options=($all $traffic '(-w --write)'{-w,--write}'[the capture]:file:_file
 why) options=($all $traffic) ;;
 latency | history) options=($all) ;;
 times) options=('*:what:(rx tx dev= debug)') ;;
-metrics) options=('(-o --output)'{-o,--output}'[replace a file atomically]:file:_files') ;;
+metrics)
+	options=('(-o --output)'{-o,--output}'[replace a file atomically]:file:_files'
+		'--findings[the findings of why, by cause]'
+		'--state[only those since the last run]:file:_files')
+	;;
 save) options=('--payloads[include captured packets]' ':file:_files') ;;
 esac
 

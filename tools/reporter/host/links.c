@@ -135,3 +135,16 @@ void gather_links(struct visit *visit)
 		dump_links(visit, AF_BRIDGE, RTEXT_FILTER_BRVLAN_COMPRESSED,
 			   take_vlans);
 }
+
+static void take_nic(struct span message, void *context)
+{
+	struct span attrs = span_skip(message, sizeof(struct ifinfomsg));
+
+	if (!span_attr(span_attr(attrs, IFLA_LINKINFO), IFLA_INFO_KIND).len)
+		take_link(message, context);
+}
+
+void gather_nics(struct visit *visit)
+{
+	dump_links(visit, AF_UNSPEC, 0, take_nic);
+}

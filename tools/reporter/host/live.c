@@ -189,6 +189,8 @@ static void read_host(struct snapshot *snapshot, const char *wanted)
 	find_pods(snapshot, read_interfaces);
 	if (has_word(wanted, "evidence") || has_word(wanted, "everything"))
 		with_past_rows(snapshot, gather_evidence);
+	else if (has_word(wanted, "vitals"))
+		gather_vitals(snapshot);
 	if (has_word(wanted, "services") || has_word(wanted, "everything"))
 		with_past_rows(snapshot, find_services);
 }

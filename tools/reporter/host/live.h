@@ -8,7 +8,7 @@
 /*
  * Reads the live host. @wanted lists the module's files by name. It may also
  * have the words "evidence" (all that the readers of the host gather), "services",
- * "history" (all of its files),
+ * "history" (all of its files), "vitals" (the evidence that the metrics need),
  * "everything" (all of those, and every file that holds no payloads) and
  * "payloads". The tables that every snapshot has, and "drops", always come.
  */

@@ -75,6 +75,11 @@ void visit_count(struct visit *visit, const struct row *link, const char *name,
 /* Keeps those sysctls, which are named as in model/kernel_names.c. */
 void read_sysctls(struct visit *visit, const char *const *names);
 
+/* Like gather_links(), but it passes over virtual devices other than the loopback. */
+void gather_nics(struct visit *visit);
+/* Adds only what the metrics need, in place of gather_evidence(). */
+void gather_vitals(struct snapshot *snapshot);
+
 /* gather_links() calls this for each device that has an XDP program. */
 void gather_xdp_drops(struct visit *visit, const struct row *link);
 

@@ -26,6 +26,83 @@ awk '{ print } /^ID COUNT/ { for (i = 100; i < 1100; i++) print i, "1 1 1", i, "
 want "devices are capped" "$(metrics crowded | awk '/^netdropmon_device_drops/ { n++ } /^netdropmon_device_series/ { print n, $2 }')" \
 	"256 748"
 
+# machine FILE SECONDS COUNT: a host whose NIC, listeners, TCP and XDP each lost COUNT.
+machine() {
+	cat >"$1" <<-END
+		$(saved_header "$2")
+		[namespaces]
+		NETNS KIND PID PATH NAME
+		1 host 1 /proc/1/ns/net made-up
+		[drops]
+		ID COUNT CLASS REASON NETNS DEV LOCATION
+		[bypass]
+		COUNT CLASS SOURCE REASON NETNS DEV
+		$3 loss xdp XDP_ABORTED 1 eth0
+		[links]
+		NETNS IFINDEX DEV KIND
+		1 2 eth0 -
+		1 3 cni0 bridge
+		[places]
+		NETNS IFINDEX DEV
+		1 - -
+		1 2 eth0
+		[counters]
+		NETNS IFINDEX KEY VALUE
+		1 - TcpExtListenOverflows $3
+		1 2 rx_missed_errors $3
+		1 2 rx_fifo_errors $3
+		[settings]
+		NETNS KEY VALUE
+		1 net.netfilter.nf_conntrack_count 5
+		1 net.netfilter.nf_conntrack_max 8
+		[tcp]
+		EVENT NETNS COUNT SEGMENTS
+		retransmit 1 $3 $3
+		[tcp_mib]
+		NETNS SENT RESENT
+		1 $3 $3
+	END
+	echo "[end of $(grep -c '^\[' "$1") sections]" >>"$1"
+}
+
+machine early 100 40
+machine late 160 9000
+want "the kernel's own signs, with no counter added to its twin" \
+	"$(metrics early | sed -nE 's/^netdropmon_((conntrack|listen|nic_over)\w*)\{netns="made-up".*\}/\1/p' | xargs)" \
+	"listen_overflows_total 40 conntrack_entries 5 conntrack_entries_limit 8 nic_overruns_total 40"
+omits "what was not read is not 0" "$(metrics "$SAMPLE")" '^netdropmon_(conntrack|listen|nic)'
+
+findings=$(netdropmon metrics --findings -i late --since early)
+says "the findings of a period" "$findings" '^netdropmon_findings_period_seconds 60\.0+$' \
+	'^netdropmon_findings\{cause="nic-overrun",class="loss",harm="loss"\} 1$' \
+	'^netdropmon_finding_events\{cause="accept-queue",.*netns="made-up"\} 8960$'
+want "promtool check them" "$(promtool check metrics <<<"$findings" 2>&1; echo $?)" 0
+awk '{ print } /^ID COUNT/ { for (i = 100; i < 400; i++) print i, "10 10 1 0 loss CPU_BACKLOG", i, "2 eth0", i, "- ipv4 f+0x1 -" }' \
+	"$SAMPLE" >many
+want "namespaces are capped, and no event is lost to that" "$(netdropmon metrics --findings -i many |
+	awk '/^netdropmon_finding_events.*"backlog"/ { n++; sum += $2 } END { print (n <= 129), sum }')" "1 3000"
+
+refuses "--state alone" 2 'needs --findings' metrics --state state
+refuses "--state as the output" 2 'file of its own' metrics --findings --state state -o state
+refuses "--state and a filter" 2 'whole host' metrics --findings --state state --dev eth0
+fake_module
+echo precious >other
+refuses "--state on another kind of file" 1 'another file' metrics --findings --state other
+want "which is left alone" "$(<other)" precious
+since_last_run() { netdropmon metrics --findings --state state | sed -n 's/^netdropmon_finding_events.*"backlog".* //p'; }
+with_backlog() { edit "s/^1 500 500 (.*)SOCKET_RCVBUFF/1 $1 $1 \\1CPU_BACKLOG/" "${@:2}" >now && fake_module now; }
+with_backlog 500
+want "a first run has no findings" "$(since_last_run; stat -c %a state)" 600
+with_backlog 570
+want "the next has what is new" "$(since_last_run)" 70
+want "and only once" "$(since_last_run)" ""
+with_backlog 900 's/^epoch .*/epoch 2/'
+want "a reload begins afresh" "$(since_last_run)" ""
+with_backlog 930 's/^epoch .*/epoch 2/'
+want "and goes on" "$(since_last_run)" 30
+
+want "each alert has a command" "$(grep -c '^ *command:' "$monitoring/alerts.yml")" \
+	"$(grep -c -- '- alert:' "$monitoring/alerts.yml")"
 out=$(promtool test rules "$monitoring/alerts-test.yml" 2>&1)
 says "the alert rules" "$? $out" '^0 '
 
@@ -49,6 +126,14 @@ fake_module
 "${command[@]}"
 want "node_exporter's user may read the file" "$(stat -c '%n %a' textfiles/*)" "textfiles/netdropmon.prom 644"
 
+# This machine need not have a NIC or conntrack, so those series are of a made-up one.
+made_up() {
+	metrics "$1" | grep -E '^(# \w+ )?netdropmon_(bypass|conntrack|listen|nic|tcp|netns_tcp)_' >made-up
+	mv made-up textfiles/made-up.prom
+}
+made_up early
+echo "$findings" >textfiles/netdropmon-findings.prom
+
 serve prometheus-node-exporter --collector.disable-defaults --collector.textfile \
 	--collector.textfile.directory=textfiles
 cat >prometheus.yml <<EOF
@@ -64,6 +149,7 @@ want "node_exporter took the file" "$(value node_textfile_scrape_error)" 0
 edit 's/ 500 500 23000/ 900500 900500 23000/' 's/ 2304 90 90/ 2304 190 190/' 's/^(tx_qdisc .*) 100 100/\1 200 200/' \
 	's/ 70 900 2/ 80 990 3/' 's/ 290 290 280/ 390 390 300/' 's/^total_drop_rows .*/total_drop_rows 901785/' \
 	's/eth1 13/e"\\xff 13/' >busier
+made_up late
 fake_module busier
 "${command[@]}"
 comes_back "so do new drops" 'netdropmon_device_drops_total{reason="SOCKET_RCVBUFF"}' 900500

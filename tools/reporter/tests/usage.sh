@@ -85,6 +85,7 @@ for part in reporter packaging/monitoring; do
 	MAKEFLAGS='' make -s -C "$TOP/tools/$part" -o netdropmon install DESTDIR="$TMP/root" PREFIX=/opt
 done
 want "install" "$(cd root/opt && find . -type f | sort | xargs)" "./bin/netdropmon \
+./lib/systemd/system/netdropmon-findings.service ./lib/systemd/system/netdropmon-findings.timer \
 ./lib/systemd/system/netdropmon-metrics.service ./lib/systemd/system/netdropmon-metrics.timer \
 ./lib/systemd/system/netdropmon-save-at-shutdown.service \
 ./lib/systemd/system/netdropmon-save.service ./lib/systemd/system/netdropmon-save.timer \

@@ -124,6 +124,8 @@ struct description describe(const struct finding *finding);
 const char *finding_device(const struct finding *finding);
 /* The pod in which it is, or to which its device leads; or "-". */
 const char *finding_pod(const struct finding *finding);
+/* As programs know it, such as "outage". */
+const char *harm_name(const struct finding *finding);
 /* What its count is of, such as "packet". */
 const char *finding_unit(const struct finding *finding);
 /* "udp 0.0.0.0:53" */

@@ -72,11 +72,16 @@ static const char *const harm_names[] = {
 	[HARM_SLIGHT] = "slight",	[HARM_STRAY] = "stray",
 };
 
+const char *harm_name(const struct finding *finding)
+{
+	return harm_names[finding->harm];
+}
+
 static void put_verdict(const struct finding *finding)
 {
 	json_string("cause", finding->cause->name);
 	json_string("class", finding->class);
-	json_string("harm", harm_names[finding->harm]);
+	json_string("harm", harm_name(finding));
 	json_u64("count", finding->count);
 	json_string("unit", finding_unit(finding));
 	json_string("counted_by", finding->by_kernel ? "kernel" : "module");
