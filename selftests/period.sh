@@ -36,7 +36,8 @@ case_two_rules() {
 	reports "each has its own start" "[.findings[].when.from_ms >= ${EDGE}000] == [true, false]"
 	reports "and the later one its event" '[.findings[].when.device_event.mtu] == [1400, null]'
 	want_eq "the chart's steps" \
-		"$("$NETDROPMON" history -j | jq -c '[.steps[].policy | select(. > 0)]')" '[30,50]'
+		"$("$NETDROPMON" history -j | jq -c '[.steps[].policy | select(. > 0)] | [add, last]')" \
+		'[80,50]'
 
 	# A copy of the module's files stands for one that has given up that flow.
 	must cp -r /sys/kernel/debug/netdropmon "$TMP/module"

@@ -14,11 +14,6 @@ void bad_usage(const struct options *options, const char *format, ...)
 	abort();
 }
 
-const char *commands_with_past(void)
-{
-	abort();
-}
-
 /* What opens can be saved, opens again, and is then the same. */
 static void check_round_trip(struct snapshot *snapshot)
 {

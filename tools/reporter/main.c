@@ -82,7 +82,7 @@ static const char *list_commands(bool with_past)
 	return list;
 }
 
-const char *commands_with_past(void)
+static const char *commands_with_past(void)
 {
 	return list_commands(true);
 }
@@ -267,6 +267,9 @@ static void check_options(struct options *options, const char *given)
 		bad_usage(options, "%s has a format of its own, and no JSON",
 			  command->name);
 	check_period(options);
+	if (asks_for_period(options) && !command->has_past)
+		bad_usage(options, "%s has no history, and so takes no time; these do: %s",
+			  command->name, commands_with_past());
 	if (command->check)
 		command->check(options);
 }

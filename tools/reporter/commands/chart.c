@@ -45,24 +45,27 @@ struct chart {
 	int time_width, bar_width;
 };
 
-void for_each_count(const struct history *history, struct period period,
-		    void (*take)(const struct tally *tally, void *context), void *context)
+static const struct lane *lane_of(const struct row *row)
 {
-	for (const struct lane *lane = lanes; lane < lanes + NR_LANES; lane++) {
-		const char *tables = lane->tables, *table;
+	for (const struct lane *lane = lanes; lane < lanes + NR_LANES; lane++)
+		if (has_word(lane->tables, row->table->name) &&
+		    (!lane->column || has_word(lane->values, cell(row, lane->column))))
+			return lane;
+	return NULL;
+}
 
-		while ((table = next_word(&tables))) {
-			for_each_row(row, snapshot_table(history->snapshot, table)) {
-				struct tally tally = { lane, row };
+void tally_history(const struct history *history, struct period period,
+		   void (*take)(const struct tally *tally, void *context), void *context)
+{
+	for (const struct table *table = history->snapshot->tables; table; table = table->next) {
+		if (!table->schema || !table->schema->past_of)
+			continue;
+		for_each_row(row, table) {
+			struct tally tally = { lane_of(row), row, .count = history_amount(row) };
 
-				if ((lane->column &&
-				     !has_word(lane->values, cell(row, lane->column))) ||
-				    !history_row_step(history, row, period, &tally.step))
-					continue;
-				tally.count = history_amount(row);
-				if (tally.count)
-					take(&tally, context);
-			}
+			if (tally.lane && tally.count &&
+			    history_row_step(history, row, period, &tally.step))
+				take(&tally, context);
 		}
 	}
 }
@@ -127,7 +130,7 @@ static bool fill_chart(struct chart *chart, const struct history *history, struc
 		from = i ? chart->lines[i - 1].time.to : window.from;
 		chart->lines[i].time = (struct period){ from, line_end(history, window, from) };
 	}
-	for_each_count(history, window, count_in_line, chart);
+	tally_history(history, window, count_in_line, chart);
 	for (size_t lane = 0; lane < NR_LANES; lane++) {
 		for (size_t i = 0; i < chart->count; i++)
 			chart->fullest[lane] = MAX(chart->fullest[lane],
@@ -184,7 +187,8 @@ static void print_line(const struct chart *chart, const struct line *line, int64
 
 		if (!(chart->fullest[lane] > 0))
 			continue;
-		memset(bar, '#', rate_of(line, lane) / chart->fullest[lane] * chart->bar_width + 0.5);
+		memset(bar, '#',
+		       rate_of(line, lane) / chart->fullest[lane] * chart->bar_width + 0.5);
 		text = strf("%s %*s %-*s", text, COUNT_WIDTH, count ? short_count(count) : "-",
 			    chart->bar_width, count && !*bar ? "." : bar);
 	}
@@ -193,7 +197,9 @@ static void print_line(const struct chart *chart, const struct line *line, int64
 
 static bool is_quiet(const struct line *line)
 {
-	return !memcmp(line->counts, (uint64_t[NR_LANES]){}, sizeof(line->counts));
+	static const struct line quiet;
+
+	return !memcmp(line->counts, quiet.counts, sizeof(line->counts));
 }
 
 bool print_chart(const struct history *history, struct period window)
@@ -248,7 +254,7 @@ void json_steps(const struct history *history, struct period window)
 	for (size_t lane = 0; lane < NR_LANES; lane++)
 		columns = strf("%s %s", columns, lanes[lane].name);
 	steps.table = table_new(&scratch, "", columns);
-	for_each_count(history, window, count_in_step, &steps);
+	tally_history(history, window, count_in_step, &steps);
 	map_free(&steps.by_time);
 	table_sort(steps.table, "FROM");
 	json_array("steps");

@@ -20,7 +20,7 @@ struct lane {
 	const char *name, *heading, *unit, *tables, *column, *values;
 };
 
-/* What for_each_count() finds: @count of @lane, in that row and step. */
+/* What tally_history() finds: @count of @lane, in that row and step. */
 struct tally {
 	const struct lane *lane;
 	const struct row *row;
@@ -29,8 +29,8 @@ struct tally {
 };
 
 /* Calls @take for each row of the history in @period that belongs to a lane. */
-void for_each_count(const struct history *history, struct period period,
-		    void (*take)(const struct tally *tally, void *context), void *context);
+void tally_history(const struct history *history, struct period period,
+		   void (*take)(const struct tally *tally, void *context), void *context);
 
 /* Returns false, and prints nothing, if nothing was counted in @window. */
 bool print_chart(const struct history *history, struct period window);

@@ -64,8 +64,6 @@ const char *argument(const char *option, const char *value);
 void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
 		    const struct options *options);
 
-/* Returns "drops, why": the commands that take a period. */
-const char *commands_with_past(void);
 /* Says what is wrong with the command line, and exits. */
 __printf(2, 3) _Noreturn void bad_usage(const struct options *options,
 					const char *format, ...);

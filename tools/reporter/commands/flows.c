@@ -4,6 +4,7 @@
 #include "commands/nat.h"
 #include "commands/rows.h"
 #include "model/address.h"
+#include "model/flows.h"
 #include "model/json.h"
 #include "model/pods.h"
 #include "output/grid.h"
@@ -75,6 +76,13 @@ static void print_each_flow(const struct snapshot *snapshot,
 	grid_print(grid, stdout);
 }
 
+static void print_unkept(uint64_t count)
+{
+	if (count)
+		printf("The history keeps only the heaviest flows, and has none for %s drop%s.\n",
+		       format_count(count), plural(count));
+}
+
 static void print_flows(struct snapshot *snapshot, const struct options *options)
 {
 	uint64_t unknown = snapshot_u64(snapshot, "host", "without_flow");
@@ -90,6 +98,8 @@ static void print_flows(struct snapshot *snapshot, const struct options *options
 	if (unknown)
 		printf("The flow of %s other drop%s is not known, and may be this traffic.\n",
 		       format_count(unknown), plural(unknown));
+	else if (is_period(snapshot) && !filter_has_traffic(&snapshot->filter))
+		print_unkept(drops_without_flow(snapshot));
 	print_match_note(stdout, snapshot);
 }
 

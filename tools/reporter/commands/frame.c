@@ -113,6 +113,8 @@ void print_latency_note(const struct snapshot *snapshot)
 void print_ageing_note(const struct snapshot *snapshot, const struct table *rows,
 		       const char *cause)
 {
+	if (is_period(snapshot) && table_find(rows, "DEV", "*"))
+		puts("The history folded small rows into * rows, so the others may be short.");
 	if (snapshot_u64(snapshot, "status", strf("aged_%s", cause)) &&
 	    table_find(rows, "DEV", "*"))
 		puts("The * rows include devices that were deleted long ago.");

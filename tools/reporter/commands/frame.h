@@ -17,7 +17,10 @@ void print_losses(FILE *out, const struct snapshot *snapshot,
 /* Each prints a note if its parameter keeps something out of the report. */
 void print_match_note(FILE *out, const struct snapshot *snapshot);
 void print_latency_note(const struct snapshot *snapshot);
-/* Explains the "*" rows among @rows, if status' aged_@cause says it was ageing. */
+/*
+ * Explains the "*" rows among @rows, if status' aged_@cause says it was ageing, or
+ * if they are a period's.
+ */
 void print_ageing_note(const struct snapshot *snapshot, const struct table *rows,
 		       const char *cause);
 

@@ -124,7 +124,7 @@ static void list_episodes(struct listing *listing, bool all)
 	struct period window = history_window(history);
 	size_t capacity = 1;
 
-	for_each_count(history, history->kept, add_to_subject, listing);
+	tally_history(history, history->kept, add_to_subject, listing);
 	map_free(&listing->by_key);
 	listing->entries = xalloc(capacity, sizeof(struct entry));
 	for (struct subject *subject = listing->subjects; subject; subject = subject->next) {
@@ -295,7 +295,8 @@ static void json_entry(const struct listing *listing, const struct entry *entry,
 		json_text(text_lower(column), cell(row, column));
 	json_place(history->snapshot, row);
 	json_episode(entry->episode, history);
-	json_event("device_event", history, event_at_onset(history, entry->episode->time.from, row));
+	json_event("device_event", history,
+		   event_at_onset(history, entry->episode->time.from, row));
 	json_string("command", why_words(listing, entry, options, false));
 	json_end();
 }

@@ -46,9 +46,6 @@ void check_period(struct options *options)
 	if (options->command == &save_command)
 		bad_usage(options,
 			  "save keeps the whole history; give the period when you read the file with -i");
-	if (!options->command->has_past)
-		bad_usage(options, "%s has no history, and so takes no time; these do: %s",
-			  options->command->name, commands_with_past());
 	if (options->since)
 		bad_usage(options, "--until needs a time after --since, but %s is a file",
 			  options->since);
@@ -74,7 +71,7 @@ static int64_t read_time(const char *option, const char *text, int64_t now)
 	if (when_parse(text, now, &when, &error))
 		die(EXIT_TROUBLE, "%s \"%s\": %s", option, text, error.text);
 	if (when.repeated)
-		complain("%s \"%s\" came twice, as the clocks were put back; taking the later one; add \" %s\" for the earlier",
+		complain("%s %s came twice that night; taking the later; add %s for the earlier",
 			 option, text, clock_zone(when.first));
 	return when.wall;
 }
@@ -101,7 +98,8 @@ void choose_period(struct snapshot *snapshot, const struct options *options)
 
 	need_history(&history, snapshot, options);
 	if (snapshot->is_difference)
-		die(EXIT_TROUBLE, "%s was saved with --since or a program, and holds only that change",
+		die(EXIT_TROUBLE,
+		    "%s was saved with --since or a program, and holds only that change",
 		    options->input);
 	now = history_wall(&history, history.kept.to);
 	until = now;

@@ -15,7 +15,7 @@ static inline bool asks_for_period(const struct options *options)
 
 /*
  * Decides whether --since names a file or a time, and moves a time to @since_time.
- * Refuses what is neither, and a period for a command that has no past.
+ * Refuses what is neither.
  */
 void check_period(struct options *options);
 /* Opens the history, or exits with the reason why there is none. */

@@ -1,15 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/param.h>
+
 #include "model/device_events.h"
 #include "model/json.h"
 
 /* A device that is made, or comes up, is what any new traffic begins with. */
 #define ROUTINE_EVENTS	"added up carrier_on"
 
+static bool is_at_other_end(const struct snapshot *snapshot, const struct row *event,
+			    const struct row *place)
+{
+	const struct row *link = snapshot_find(snapshot, "links", "NETNS IFINDEX",
+					       row_key(place, "NETNS IFINDEX"));
+
+	return is_known(cell(link, "LINK")) && cell_is(event, "IFINDEX", cell(link, "LINK")) &&
+	       cell_is(event, "NETNS", cell(link, "LINK_NETNS"));
+}
+
+/* The module lists the events in the order of their times. */
+static size_t first_event_from(const struct table *events, uint64_t time)
+{
+	size_t low = 0, high = events->nr_rows;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (cell_u64(events->rows[middle], "TIME_NS") < time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 /* How well the event fits the place. On a large host something always happens elsewhere. */
-static int fit_of(const struct row *event, const struct row *place, bool is_long_step)
+static int fit_of(const struct snapshot *snapshot, const struct row *event,
+		  const struct row *place, bool is_long_step)
 {
 	bool is_routine = has_word(ROUTINE_EVENTS, cell(event, "EVENT"));
 
+	if (!is_routine && is_at_other_end(snapshot, event, place))
+		return 2;
 	if (!is_known(cell(place, "NETNS")) || !cell_is(event, "NETNS", cell(place, "NETNS")))
 		return 0;
 	if (cell_is(event, "DEVID", cell(place, "DEVID")))
@@ -23,18 +54,18 @@ static int fit_of(const struct row *event, const struct row *place, bool is_long
 const struct row *event_at_onset(const struct history *history, uint64_t onset,
 				 const struct row *place)
 {
+	const struct table *events = snapshot_table(history->snapshot, "device_events");
 	struct period step = history_step(history, onset);
+	/* A neighbour takes some seconds to fail, and TCP to give up waiting. */
+	size_t i = first_event_from(events, step.from - MIN(step.from, SHORTEST_STEP));
 	const struct row *best = NULL;
 	int best_fit = 0;
 
-	for_each_row(event, snapshot_table(history->snapshot, "device_events")) {
-		uint64_t time = cell_u64(event, "TIME_NS");
-		int fit;
+	for (size_t end = first_event_from(events, step.to); i < end; i++) {
+		const struct row *event = events->rows[i];
+		int fit = fit_of(history->snapshot, event, place,
+				 period_length(step) > NS_PER_MINUTE);
 
-		/* A neighbour takes some seconds to fail, and TCP to give up waiting. */
-		if (time >= step.to || time + SHORTEST_STEP < step.from)
-			continue;
-		fit = fit_of(event, place, period_length(step) > NS_PER_MINUTE);
 		if (fit > best_fit) {
 			best = event;
 			best_fit = fit;

@@ -105,20 +105,23 @@ static double point_rate(const struct point *point, const struct history *histor
 	return (double)point->count * NS_PER_SEC / history_step_length(history, point->step.from);
 }
 
+struct record {
+	size_t episodes;
+	double count;
+};
+
 /* The episodes so far, and what the next one is compared with. */
 struct search {
 	const struct history *history;
 	const struct episode *latest;
-	struct {
-		size_t episodes;
-		double count;
-	} before[2];	/* of those after a quiet time, and of rises */
+	struct record runs, rises;
 };
 
 static struct episode *add_episode(struct search *search, struct range range, double usual)
 {
 	struct episode *episode = arena_alloc(&scratch, sizeof(*episode));
-	typeof(*search->before) *before = &search->before[usual > 0];
+	struct record *before = usual > 0 ? &search->rises : &search->runs;
+	size_t nr_gaps = range.end - range.first - 1;
 
 	*episode = (struct episode){
 		.time = { range.first->step.from, range.end[-1].step.to },
@@ -131,7 +134,7 @@ static struct episode *add_episode(struct search *search, struct range range, do
 	for (const struct point *at = range.first; at < range.end; at++) {
 		episode->count = add_u64(episode->count, at->count);
 		if (at > range.first)
-			episode->gap += (at->step.from - at[-1].step.to) / (range.end - range.first - 1);
+			episode->gap += (at->step.from - at[-1].step.to) / nr_gaps;
 		if (point_rate(at, search->history) > point_rate(&episode->peak, search->history))
 			episode->peak = *at;
 	}
@@ -172,7 +175,7 @@ static void add_with_rises(struct search *search, struct range range, double usu
 	uint64_t length = period_length(whole->time);
 	struct range rise;
 
-	/* One step, however long, may hold a mere burst. */
+	/* Only with a usual rate is it steady: one long step may hold a mere burst. */
 	if (usual > 0 && (length >= period_length(history->kept) / 3 * 2 || length > NS_PER_DAY))
 		whole->trend = TREND_STEADY;
 	while (usual > 0 && next_run(&range, usual, history, &rise))
@@ -196,10 +199,11 @@ const struct episode *find_episodes(struct series *series, const struct history 
 		return search.latest;
 	}
 	/* A run may fill only a little of its first and its last step. */
-	while (next_run(&all, 0, history, &run))
-		add_with_rises(&search, run,
-			       usual_rate(run, (struct period){ run.first->step.to,
-								run.end[-1].step.from }));
+	while (next_run(&all, 0, history, &run)) {
+		struct period inside = { run.first->step.to, run.end[-1].step.from };
+
+		add_with_rises(&search, run, usual_rate(run, inside));
+	}
 	return search.latest;
 }
 

@@ -44,7 +44,8 @@ struct parts {
 
 static int not_a_time(struct error *error)
 {
-	fail(error, "a time looks like 03:10, \"2026-12-01 03:10:30\", yesterday, 15m or @1796094600");
+	fail(error,
+	     "a time looks like 03:10, \"2026-12-01 03:10:30\", yesterday, 15m or @1796094600");
 	return NOT_A_TIME;
 }
 

@@ -70,7 +70,7 @@ want "this morning, the background, last week" "$(order night)" \
 	'socket-buffer new, checksum steady, socket-buffer new'
 says "two faults of one row have their own times" "$(prose night)" \
 	'1\. \[loss\] 60,000 .* Began at 03:10:00, and ended by 03:15:00, 4h45m ago.* 2\. .* and goes on\. It is a steady' \
-	'3\. .* Began in the hour from 2026-11-24 07:00:00' 'MTU of eth0 went from 1500 to 1400; .*does not prove'
+	'3\. .* Began in the hour from 2026-11-24 07:00:00' 'MTU of eth0 went from 1500 to 1400, which may be a coincidence'
 omits "an event at another time is not mentioned" "$(prose night)" eth1
 host young -v kept=125 <<<$'checksum 125 0 5000\nbuffer 15 0 20'
 want "two minutes are enough for a background" "$(order young)" 'socket-buffer new, checksum steady'
@@ -89,6 +89,26 @@ want "a period ranks as of its time" "$(order night --since 03:00 --until 04:00)
 	'socket-buffer new, checksum steady'
 host stray <<<'closed 17405 17105 2000 9'
 want "and its strays are not too old" "$(order stray; order stray --since 03:00 --until 04:00)" $'\nclosed-port new'
+
+# The history had no room for the start of one fault, nor for the flows of another.
+host folded <<<$'buffer 3005 2945 50\nchecksum 3005 2945 50'
+sed -i -E '0,/^([0-9]+ [0-9]+) 1 (50 50 loss SOCKET_RCVBUFF) .*/ s//\1 * \2 * * * * * * * */' folded
+says "a folded start is not given as certain" "$(prose folded)" 'Began at 07:10:10 or earlier' 'Began at 07:10:00, '
+says "a period keeps the folded count" "$(netdropmon -i folded --since 1h; netdropmon flows -i folded --since 1h)" \
+	'^600 drops' 'history folded small rows' 'has none for 600 drops'
+
+host xdp <<-END
+	[bypass]
+	COUNT AGE_MS CLASS SOURCE REASON NETNS IFINDEX DEV DEVID GONE
+	90 600000 loss xdp ABORTED 1 2 eth0 5 -
+	[history_bypass]
+	FROM_NS TO_NS COUNT CLASS SOURCE REASON NETNS IFINDEX DEV DEVID GONE
+	3455095000000000 3455105000000000 60 loss xdp ABORTED 1 2 eth0 5 -
+	3455395000000000 3455405000000000 30 loss xdp ABORTED 1 2 eth0 5 -
+END
+want "another source's period" "$(json '[.bypass[].count]' -i xdp --since 07:48)" '[30]'
+says "its episodes" "$(netdropmon history -i xdp)" '^07:45:00 to 07:45:10: loss xdp ABORTED on eth0'
+says "and its findings" "$(prose xdp)" 'Began at 07:50:00, .* come 1 time before'
 
 # Today's state
 host state <<-END

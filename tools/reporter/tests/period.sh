@@ -86,7 +86,7 @@ past spring '2026-03-29 08:00:00' <<<'checksum 86400 0 10'
 export TZ=Europe/Berlin
 FILE=autumn is 2026-10-25T02:30:00+0200 '02:30 CEST' '2026-10-25 02:30 cest' 2026-10-25T02:30+0200
 says "a repeated time is the later, and says so" "$(FILE=autumn begins 02:30)" \
-	'came twice.*add  CEST' '^2026-10-25T02:30:00\+0100$'
+	'came twice.*add CEST' '^2026-10-25T02:30:00\+0100$'
 says "that night has an hour more" "$(netdropmon -i autumn --since 01:00 --until 04:00)" \
 	'to 04:00:00 CET \(4h00m\)' '^14,400 drops' 'in CEST \(\+0200\); the host was on \+0000'
 refuses "a skipped time" 2 '"02:30": that time was skipped' -i spring --since 02:30

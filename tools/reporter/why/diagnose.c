@@ -434,7 +434,8 @@ struct findings diagnose(struct evidence *evidence)
 		for_each_line(each, cause, KEY_EACH)
 			diagnose_table(&engine, cause, each);
 	}
-	time_findings(evidence, &engine.findings, finding_of_past_flow, &engine);
+	time_findings(evidence, &engine.findings,
+		      &(struct flow_judge){ finding_of_past_flow, &engine });
 	map_free(&engine.explained);
 	map_free(&engine.candidates);
 	map_free(&engine.by_key);

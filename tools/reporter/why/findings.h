@@ -57,6 +57,7 @@ enum harm {
  * @next_effect: the next that has the same root
  * @harm: the worst of its own and its effects'
  * @rank: the lower, the more urgent
+ * @dullness: orders a rank: the higher, the longer ago, or the more of a background
  * @serial: breaks ties, so that every machine prints the same order
  * @in_scope: the report's filter asks about it, or about one of its effects
  * @widespread: it covers more than one namespace
@@ -76,7 +77,7 @@ struct finding {
 	struct timing *timing;
 	struct finding *root, *effects, *next_effect;
 	enum harm harm;
-	unsigned int rank, serial;
+	unsigned int rank, dullness, serial;
 	bool in_scope, widespread, estimated, by_kernel, undated, current, minor;
 };
 

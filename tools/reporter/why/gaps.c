@@ -63,11 +63,11 @@ static void add_period_gaps(struct table *gaps, const struct findings *findings)
 	size_t count = findings->nr_timeless;
 
 	add_gap(gaps,
-		"The host's state is today's, and may have changed since: rules, sockets, routes and settings were read now, and the kernel's counters have run since boot.");
-	add_gap(gaps, strf("What only those counters show, such as a NIC's overruns, has no date and is left out%s.",
-			   !count ? "" :
-			   strf("; without a period, why has %zu such finding%s", count,
-				plural(count))));
+		"The host's state is today's, and may have changed since: rules, sockets, routes and settings were read now. The kernel's counters have run since boot.");
+	add_gap(gaps,
+		strf("What only they show, such as a NIC's overruns, has no date and is left out%s.",
+		     !count ? "" : strf("; without a period, why has %zu such finding%s", count,
+					plural(count))));
 }
 
 struct table *describe_gaps(const struct evidence *evidence,

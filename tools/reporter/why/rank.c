@@ -73,7 +73,8 @@ static bool is_background(const struct finding *finding)
 	if (!timing || is_stale(finding))
 		return false;
 	return timing->episode->trend >= TREND_RECURRING ||
-	       (is_over(snapshot) && timing->episode->time.from + NS_PER_HOUR < snapshot->period.from);
+	       (is_over(snapshot) &&
+		timing->episode->time.from + NS_PER_HOUR < snapshot->period.from);
 }
 
 /* Whether it began, or rose, and was there at most @ns before the report's end. */
@@ -138,10 +139,8 @@ static int compare(const void *left, const void *right)
 
 	if (a->rank != b->rank)
 		return a->rank < b->rank ? -1 : 1;
-	if (era_of(a) != era_of(b))
-		return era_of(a) - era_of(b);
-	if (is_background(a) != is_background(b))
-		return is_background(a) - is_background(b);
+	if (a->dullness != b->dullness)
+		return a->dullness < b->dullness ? -1 : 1;
 	if (a->harm != b->harm)
 		return a->harm < b->harm ? -1 : 1;
 	if (a->undated != b->undated)
@@ -192,6 +191,7 @@ void rank_findings(struct findings *findings)
 			continue;
 		finding->serial = i;
 		finding->rank = rank_of(finding);
+		finding->dullness = 2 * era_of(finding) + is_background(finding);
 		findings->nr_major += !finding->minor;
 		findings->all[kept++] = finding;
 	}

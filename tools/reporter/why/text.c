@@ -365,7 +365,8 @@ static void print_zone(const struct findings *findings, size_t listed)
 
 		if (!history || is_period(history->snapshot))
 			continue;
-		printf("\n%s Those with no date are on %s.\n", history_zone_words(history, history->kept.to),
+		printf("\n%s Those with no date are on %s.\n",
+		       history_zone_words(history, history->kept.to),
 		       clock_format(history_wall(history, history->kept.to), "%F"));
 		return;
 	}

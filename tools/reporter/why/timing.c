@@ -13,6 +13,8 @@
 /* An episode of fewer does not hide an earlier one that has more. */
 #define FEW		10
 #define MUCH_LARGER	10
+/* A folded row has "*" for its ID. */
+#define ROW_KEY		"ID CLASS REASON"
 
 /**
  * struct shares - how one row of "drops" is divided
@@ -29,8 +31,7 @@ struct shares {
 struct timer {
 	const struct evidence *evidence;
 	const struct history *history;
-	finding_of_flow *find;
-	void *context;
+	const struct flow_judge *judge;
 	struct map shares;	/* by the drop row's key */
 	struct map owners;	/* findings, by FLOW_KEY */
 	struct map folded;	/* the series of "*" rows, by class and reason */
@@ -57,7 +58,7 @@ static void index_finding(struct timer *timer, struct finding *finding)
 		if (suspect_is(&part->suspect, "drops"))
 			*map_slot(&timer->owners, row_key(part->suspect.flow, FLOW_KEY)) = finding;
 	for (const struct sighting *at = finding->sightings; at; at = at->next) {
-		void **slot = map_slot(&timer->shares, row_key(at->drop, "ID CLASS REASON"));
+		void **slot = map_slot(&timer->shares, row_key(at->drop, ROW_KEY));
 		struct shares *shares = *slot ?: arena_alloc(&scratch, sizeof(*shares));
 
 		*slot = shares;
@@ -77,7 +78,7 @@ static struct finding *owner_of(struct timer *timer, const struct shares *shares
 		return owner;
 	part.flow = flow;
 	part.count = cell_u64(flow, "ESTIMATE");
-	owner = timer->find(timer->context, &part) ?: &nobody;
+	owner = timer->judge->finding_of(timer->judge->context, &part) ?: &nobody;
 	*map_slot(&timer->owners, row_key(flow, FLOW_KEY)) = owner;
 	return owner;
 }
@@ -106,7 +107,7 @@ static void divide_step(struct timer *timer, struct shares *shares, struct perio
 
 static const char *step_key(const struct row *row, struct period step)
 {
-	return strf("%" PRIu64 " %s", step.from, row_key(row, "ID CLASS REASON"));
+	return strf("%" PRIu64 " %s", step.from, row_key(row, ROW_KEY));
 }
 
 static void note_folded(struct timer *timer, const struct row *row, struct period step)
@@ -133,7 +134,7 @@ static void divide_drops(struct timer *timer)
 		}
 	}
 	for_each_row(row, past_drops) {
-		struct shares *shares = map_get(&timer->shares, row_key(row, "ID CLASS REASON"));
+		struct shares *shares = map_get(&timer->shares, row_key(row, ROW_KEY));
 
 		if (!history_row_step(history, row, history->kept, &step))
 			continue;
@@ -186,7 +187,8 @@ static void add_counted_past(struct timer *timer, struct finding *finding)
 static bool has_point_before(const struct series *series, uint64_t time)
 {
 	for (size_t i = 0; series && i < series->count; i++)
-		if (series->points[i].step.from < time && series->points[i].step.to + QUIET_NS > time)
+		if (series->points[i].step.from < time &&
+		    series->points[i].step.to + QUIET_NS > time)
 			return true;
 	return false;
 }
@@ -194,7 +196,7 @@ static bool has_point_before(const struct series *series, uint64_t time)
 static bool may_be_older(struct timer *timer, const struct finding *finding, uint64_t onset)
 {
 	for (const struct sighting *at = finding->sightings; at; at = at->next) {
-		struct shares *shares = map_get(&timer->shares, row_key(at->drop, "ID CLASS REASON"));
+		struct shares *shares = map_get(&timer->shares, row_key(at->drop, ROW_KEY));
 
 		if (has_point_before(&shares->unclaimed, onset) ||
 		    has_point_before(map_get(&timer->folded, row_key(at->drop, "CLASS REASON")),
@@ -275,10 +277,10 @@ static void finish(struct timer *timer, struct finding *finding)
 }
 
 void time_findings(const struct evidence *evidence, const struct findings *findings,
-		   finding_of_flow *find, void *context)
+		   const struct flow_judge *judge)
 {
 	struct history *history = arena_alloc(&scratch, sizeof(*history));
-	struct timer timer = { evidence, history, find, context };
+	struct timer timer = { evidence, history, judge };
 	struct error error;
 
 	if (history_open(history, evidence->snapshot, &error))

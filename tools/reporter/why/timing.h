@@ -25,12 +25,15 @@ struct timing {
 	bool may_be_older;
 };
 
-/* Returns the finding that a flow of a drop row belongs to, or NULL if there is none. */
-typedef struct finding *finding_of_flow(void *context, const struct suspect *part);
+/* Tells the finding that a flow of a drop row belongs to, or NULL if there is none. */
+struct flow_judge {
+	struct finding *(*finding_of)(void *context, const struct suspect *part);
+	void *context;
+};
 
 /* Gives a timing to each finding that the history knows, and may correct its age. */
 void time_findings(const struct evidence *evidence, const struct findings *findings,
-		   finding_of_flow *find, void *context);
+		   const struct flow_judge *judge);
 
 /* Sentences for a finding that has a timing. */
 const char *timing_words(const struct finding *finding);

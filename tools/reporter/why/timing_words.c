@@ -70,7 +70,7 @@ const char *timing_words(const struct finding *finding)
 			    format_count(timing->largest->count),
 			    history_from_words(history, timing->largest->time.from));
 	if (timing->event)
-		text = strf("%s Around its start, at %s, %s; that they came together does not prove a cause.",
+		text = strf("%s Around its start, at %s, %s, which may be a coincidence.",
 			    text, history_to_words(history, cell_u64(timing->event, "TIME_NS")),
 			    event_words(timing->event));
 	return text;

@@ -5,17 +5,15 @@
  */
 #include "model/histogram.h"
 
-#define STEP_COLUMNS \
-	{ "FROM_NS", COLUMN_COUNT, COLUMN_REQUIRED }, \
-	{ "TO_NS", COLUMN_COUNT, COLUMN_REQUIRED }
-
 static const struct column steps[] = {
-	STEP_COLUMNS,
+	{ "FROM_NS", COLUMN_COUNT, COLUMN_REQUIRED },
+	{ "TO_NS", COLUMN_COUNT, COLUMN_REQUIRED },
 	{}
 };
 
 static const struct column waits[] = {
-	STEP_COLUMNS,
+	{ "FROM_NS", COLUMN_COUNT, COLUMN_REQUIRED },
+	{ "TO_NS", COLUMN_COUNT, COLUMN_REQUIRED },
 	{ "BUCKETS", COLUMN_TEXT, COLUMN_REQUIRED },
 	{}
 };
