@@ -52,7 +52,7 @@ want "its JSON keeps them apart" "$(json '[[.classes[].count], [.bypass[] | [.co
 want "a file that has no such counts says so" "$(json .bypass -i "$SAMPLE")" null
 says "also to people" "$(netdropmon -v -i "$SAMPLE")" 'no counts of what XDP'
 says top "$(netdropmon top -i both | words)" ': 0\.3 loss' '^0\.3 30 loss XDP_TX_FAILED host eth0 - guard$'
-want "and its JSON" "$(json '[.bypass[] | [.total, .per_second * 100]]' top -i both)" '[[30,30]]'
+want "and its JSON" "$(json '[.bypass[] | [.count, .per_second * 100]]' top -i both)" '[[30,30]]'
 want why "$(findings -i both)" '[["xdp-redirect","loss",30],["xdp-aborted","loss",5]]'
 says "a filter on traffic owns up to them" "$(why -i both --port 53)" 'No flow was sampled for 35 '
 

@@ -82,12 +82,12 @@ awk '{ print } /^ID COUNT/ { for (i = 100; i < 400; i++) print i, "10 10 1 0 los
 want "namespaces are capped, and no event is lost to that" "$(netdropmon metrics --findings -i many |
 	awk '/^netdropmon_finding_events.*"backlog"/ { n++; sum += $2 } END { print (n <= 129), sum }')" "1 3000"
 
-refuses "--state alone" 2 'needs --findings' metrics --state state
-refuses "--state as the output" 2 'file of its own' metrics --findings --state state -o state
-refuses "--state and a filter" 2 'whole host' metrics --findings --state state --dev eth0
+refuses "--state alone" 1 'needs --findings' metrics --state state
+refuses "--state as the output" 1 'file of its own' metrics --findings --state state -o state
+refuses "--state and a filter" 1 'whole host' metrics --findings --state state --dev eth0
 fake_module
 echo precious >other
-refuses "--state on another kind of file" 1 'another file' metrics --findings --state other
+refuses "--state on another kind of file" 2 'another file' metrics --findings --state other
 want "which is left alone" "$(<other)" precious
 since_last_run() { netdropmon metrics --findings --state state | sed -n 's/^netdropmon_finding_events.*"backlog".* //p'; }
 with_backlog() { edit "s/^1 500 500 (.*)SOCKET_RCVBUFF/1 $1 $1 \\1CPU_BACKLOG/" "${@:2}" >now && fake_module now; }
@@ -155,7 +155,7 @@ fake_module busier
 comes_back "so do new drops" 'netdropmon_device_drops_total{reason="SOCKET_RCVBUFF"}' 900500
 want "an odd name is the same text there" \
 	"$(query 'netdropmon_device_drops_total{devid="13"}' | jq -r '.[].metric.dev')" 'e"\xff'
-comes_back "the rules see them" 'ALERTS{alertname="NetdropmonPacketLoss"}' 1
+comes_back "the rules see them" 'ALERTS{alertname="NetdropmonPacketLoss",reason="SOCKET_RCVBUFF"}' 1
 sed -i 's/ 200 200 2176/ 300 300 2176/' module/latency
 "${command[@]}"
 comes_back "and new waits" 'netdropmon_device_latency_seconds_count{devid="13"}' 300
