@@ -15,18 +15,18 @@
 #define TCP_EXT_COLUMNS \
 	"TcpExtListenDrops TcpExtListenOverflows TcpExtOfoPruned " \
 	"TcpExtTCPAbortOnClose TcpExtTCPOFODrop TcpExtTCPRcvQDrop " \
-	"TcpExtTCPTimeouts TcpExtTCPZeroWindowDrop"
+	"TcpExtTCPRetransFail TcpExtTCPTimeouts TcpExtTCPZeroWindowDrop"
 
 static const u16 tcp_ext_fields[] = {
 	LINUX_MIB_LISTENDROPS, LINUX_MIB_LISTENOVERFLOWS, LINUX_MIB_OFOPRUNED,
 	LINUX_MIB_TCPABORTONCLOSE, LINUX_MIB_TCPOFODROP, LINUX_MIB_TCPRCVQDROP,
-	LINUX_MIB_TCPTIMEOUTS, LINUX_MIB_TCPZEROWINDOWDROP,
+	LINUX_MIB_TCPRETRANSFAIL, LINUX_MIB_TCPTIMEOUTS, LINUX_MIB_TCPZEROWINDOWDROP,
 };
 
 struct signs {
 	unsigned int links, opaque;
 	bool has_packet_sockets;
-	u64 no_routes, no_routes6, retransmits;
+	u64 no_routes, no_routes6, sent, retransmits, resets;
 	u64 tcp_ext[ARRAY_SIZE(tcp_ext_fields)];
 };
 
@@ -95,6 +95,8 @@ static void read_signs(struct signs *signs, const struct net *net)
 	signs->no_routes6 = failed_lookups(READ_ONCE(net->mib.ipv6_statistics));
 #endif
 	signs->no_routes = failed_lookups(net->mib.ip_statistics);
+	signs->sent = snmp_fold_field(net->mib.tcp_statistics, TCP_MIB_OUTSEGS);
+	signs->resets = snmp_fold_field(net->mib.tcp_statistics, TCP_MIB_OUTRSTS);
 	signs->retransmits = snmp_fold_field(net->mib.tcp_statistics,
 					     TCP_MIB_RETRANSSEGS);
 	for (i = 0; i < ARRAY_SIZE(tcp_ext_fields); i++)
@@ -130,7 +132,9 @@ static void show_namespace(struct ndm_text *text, u32 id)
 	ndm_cell_u64(text, signs.has_packet_sockets);
 	ndm_cell_u64(text, signs.no_routes);
 	ndm_cell_u64(text, signs.no_routes6);
+	ndm_cell_u64(text, signs.sent);
 	ndm_cell_u64(text, signs.retransmits);
+	ndm_cell_u64(text, signs.resets);
 	for (i = 0; i < ARRAY_SIZE(signs.tcp_ext); i++)
 		ndm_cell_u64(text, signs.tcp_ext[i]);
 }
@@ -140,7 +144,7 @@ void ndm_show_netns(struct ndm_text *text)
 	u32 id = 0;
 
 	ndm_text_header(text, "NETNS DEVID LINKS OPAQUE PACKET IpOutNoRoutes "
-			"Ip6OutNoRoutes TcpRetransSegs " TCP_EXT_COLUMNS);
+			"Ip6OutNoRoutes TcpOutSegs TcpRetransSegs TcpOutRsts " TCP_EXT_COLUMNS);
 	while ((id = ndm_iface_after(id))) {
 		show_namespace(text, id);
 		cond_resched();

@@ -11,7 +11,7 @@
 
 static const struct command *const commands[] = {
 	&drops_command, &why_command, &history_command,
-	&top_command, &flows_command,
+	&top_command, &flows_command, &tcp_command,
 	&stacks_command, &pcap_command, &latency_command, &times_command,
 	&mem_command, &metrics_command, &save_command, &status_command,
 };

@@ -51,10 +51,9 @@ struct command {
 };
 
 extern const struct command drops_command, why_command, history_command,
-	top_command,
-	flows_command, stacks_command, pcap_command, latency_command,
-	times_command, mem_command, metrics_command, save_command,
-	status_command;
+	top_command, flows_command, tcp_command, stacks_command, pcap_command,
+	latency_command, times_command, mem_command, metrics_command,
+	save_command, status_command;
 
 /* Returns the snapshot that the options ask for, with @tables, or exits. */
 struct snapshot *acquire(const struct options *options, const char *tables);

@@ -17,6 +17,8 @@ static const struct cause {
 	{ "latency_rows", "waits counted in * rows", "load with more latency_entries" },
 	{ "napi_rows", "polls counted in * rows" },
 	{ "memory_rows", "buffers counted in * rows" },
+	{ "tcp_rows", "TCP events counted in * rows" },
+	{ "tcp_flows", "TCP samples not kept" },
 	{ "tracker_full", "no room to follow a packet", "raise sample" },
 	{ "tracker_expired", "waited over 3 minutes" },
 	{ "tracker_unmatched", "a transmit's end was not seen" },

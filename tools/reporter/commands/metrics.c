@@ -7,6 +7,7 @@
 #include "commands/frame.h"
 #include "commands/metrics.h"
 #include "commands/rows.h"
+#include "commands/tcp.h"
 #include "model/file.h"
 #include "model/histogram.h"
 #include "output/json.h"
@@ -194,6 +195,7 @@ static void export_all(FILE *out, const void *snapshot)
 	export_bypass(&to);
 	export_devices(&to);
 	export_napi(&to);
+	export_tcp(&to);
 	export_buffers(&to, "buffers_total", "ESTIMATE",
 		       "Estimated packet buffers, by event.");
 	export_buffers(&to, "remote_buffers_total", "REMOTE",
@@ -263,7 +265,7 @@ const struct command metrics_command = {
 		"  netdropmon metrics --findings -- sleep 10\n"
 		"  netdropmon metrics --output /var/lib/prometheus/node-exporter/netdropmon.prom\n",
 	.options = "output findings state",
-	.tables = "vitals netns totals bypass latency histograms napi numa",
+	.tables = "vitals netns totals bypass latency histograms napi numa tcp",
 	.check = check_metrics,
 	.print = print_metrics,
 	.print_json = json_metrics,

@@ -2,14 +2,15 @@
 #include "commands/bypass.h"
 #include "commands/rates.h"
 #include "commands/rows.h"
+#include "commands/tcp.h"
 #include "model/json.h"
 #include "output/grid.h"
 
 #define DROP_TEXT	"CLASS REASON NETNS DEV PROTO LOCATION"
 #define WAIT_TEXT	"STAGE NETNS DEV"
 #define WAIT_TIMES	"P50_NS P90_NS P99_NS MAX_NS"
-/* A frame has a line of sums, and a blank line and a header for each table. */
-#define FIXED_LINES	5
+/* A frame has two lines of sums, and a blank line and a header for each table. */
+#define FIXED_LINES	6
 
 static const struct order {
 	const char *name, *drops, *waits;
@@ -159,6 +160,33 @@ static void print_classes(FILE *out, const struct rates_view *view)
 	fputc('\n', out);
 }
 
+/* TCP's events name no device, so they are left out when one is asked about. */
+static bool has_tcp(const struct rates_view *view)
+{
+	return snapshot_has(view->change, "tcp") && !view->change->filter.dev;
+}
+
+static void print_tcp(FILE *out, const struct rates_view *view)
+{
+	struct table *events = snapshot_table(view->change, "tcp");
+	struct table *sums = table_group(events, "EVENT", "SEGMENTS");
+	const char *names = TCP_EVENTS, *labels = "resent SYN-ACK RST-out RST-in", *name;
+	const struct row *worst = NULL;
+
+	fputs("TCP per second:  ", out);
+	while ((name = next_word(&names)))
+		fprintf(out, "  %s %s",
+			rate_text(view, cell_u64(table_find(sums, "EVENT", name), "SEGMENTS")),
+			next_word(&labels));
+	for_each_row(row, events)
+		if (cell_is(row, "EVENT", "retransmit") &&
+		    cell_u64(row, "SEGMENTS") > cell_u64(worst, "SEGMENTS"))
+			worst = row;
+	if (worst)
+		fprintf(out, "  (most resent in %s)", readable_cell(view->totals, worst, "NETNS"));
+	fputc('\n', out);
+}
+
 /* Prints the rate of @counted and then @columns, for the rows that fit in @lines. */
 static void print_part(FILE *out, const struct rates_view *view,
 		       const struct table *rows, size_t lines,
@@ -198,6 +226,8 @@ void rates_print(FILE *out, const struct rates_view *view)
 			for_waits = room - drops->nr_rows;
 	}
 	print_classes(out, view);
+	if (has_tcp(view))
+		print_tcp(out, view);
 	print_part(out, view, drops, for_drops, "DROPS/S> TOTAL> " DROP_TEXT,
 		   "COUNT", "TOTAL " DROP_TEXT);
 	print_part(out, view, waits, for_waits,
@@ -223,4 +253,6 @@ void rates_json(const struct rates_view *view)
 	json_part(view, drop_rows(view), "COUNT");
 	json_part(view, bypass_rows(view), "COUNT");
 	json_part(view, wait_rows(view), "ESTIMATE");
+	if (has_tcp(view))
+		json_part(view, snapshot_table(view->change, "tcp"), "SEGMENTS");
 }

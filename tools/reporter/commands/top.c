@@ -18,7 +18,8 @@
 /* A frame begins with a line each for the title, the keys and a notice. */
 #define HEAD_LINES	3
 #define KEY_DELETE	0x7f
-#define LOSSES		"drop_rows bypass_rows ethertypes devices symbols " LATENCY_LOSSES
+#define LOSSES		"drop_rows bypass_rows tcp_rows ethertypes devices symbols " \
+			LATENCY_LOSSES
 
 /* Scratch is freed after each frame, so what must last longer is kept here. */
 struct top {
@@ -270,7 +271,7 @@ const struct command top_command = {
 		"  netdropmon top\n"
 		"  netdropmon top --netns web -d 5\n",
 	.options = "all interval",
-	.tables = "drops bypass latency",
+	.tables = "drops bypass tcp latency",
 	.losses = LOSSES,
 	.check = check_top,
 	.has_past = true,

@@ -19,7 +19,7 @@ _netdropmon_files() {
 }
 
 _netdropmon() {
-	local commands="drops why history top flows stacks pcap latency times mem metrics save status"
+	local commands="drops why history top flows tcp stacks pcap latency times mem metrics save status"
 	local cur=${COMP_WORDS[COMP_CWORD]} prev=${COMP_WORDS[COMP_CWORD - 1]}
 	local command='' choices='' columns="class reason netns dev" i
 
@@ -49,6 +49,8 @@ _netdropmon() {
 	--by)
 		if [[ $command == flows ]]; then
 			columns+=" vlan l4proto icmp $(echo {,orig_,nat_}{src,sport,dst,dport})"
+		elif [[ $command == tcp ]]; then
+			columns="event reason netns src sport dst dport state"
 		else
 			columns+=" ifindex proto location module"
 		fi
@@ -61,7 +63,7 @@ _netdropmon() {
 				choices+=" --until"
 			case ${command:-drops} in
 			drops) choices+=" --all --by --format" ;;
-			flows) choices+=" --all --by --addr --port" ;;
+			flows | tcp) choices+=" --all --by --addr --port" ;;
 			stacks) choices+=" --all --folded" ;;
 			top) choices+=" --all --interval" ;;
 			pcap) choices+=" --all --write --addr --port" ;;

@@ -8,6 +8,7 @@ local -a options namespaces=(host /run/netns/*(N:t)) commands=(
 	'history:when it happened'
 	'top:drop rates and latency, live'
 	'flows:whose packets were dropped'
+	'tcp:retransmits and resets'
 	'stacks:call paths of drops'
 	'pcap:the latest dropped packets'
 	'latency:percentiles and histograms'
@@ -46,6 +47,10 @@ drops)
 flows)
 	options=($all $traffic
 		"--by[group rows]:columns:_sequence compadd - class reason netns dev vlan l4proto icmp $ends")
+	;;
+tcp)
+	options=($all $traffic
+		'--by[group rows]:columns:_sequence compadd - event reason netns src sport dst dport state')
 	;;
 stacks) options=($all '--folded[for flame graphs]') ;;
 top) options=($all '(-d --interval)'{-d,--interval}'[time between frames]:seconds') ;;

@@ -105,4 +105,4 @@ refuses "a long IPv6 prefix" 1 'must be from 0 to 128' flows --addr ::/129
 for port in 65536 -1 http 80,443; do
 	refuses "the port $port" 1 'is not a number from 0 to 65535' flows --port "$port"
 done
-refuses "a report that has no flows" 1 'drops cannot choose traffic by --port; these can: why, flows, pcap' --port 53
+refuses "a report that has no flows" 1 'drops cannot choose traffic by --port; these can: why, flows, tcp, pcap' --port 53

@@ -5,7 +5,7 @@
 source "${0%/*}/lib.sh"
 
 commands=$(netdropmon --help | sed -n '/^Commands/,/^$/ s/^  \([a-z]*\) .*/\1/p' | xargs)
-want "the commands" "$commands" "drops why history top flows stacks pcap latency times mem metrics save status"
+want "the commands" "$commands" "drops why history top flows tcp stacks pcap latency times mem metrics save status"
 want "--version" "$(netdropmon --version)" "netdropmon $(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$TOP/dkms.conf")"
 
 refuses "an unknown command" 1 'unknown command "dorps"' dorps

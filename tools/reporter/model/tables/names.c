@@ -11,10 +11,14 @@ static const struct column interfaces[] = {
 
 static const struct column netns[] = {
 	{ "NETNS", COLUMN_NUMBER, COLUMN_KEY },
-	{ "DEVID", COLUMN_NUMBER },
+	{ "DEVID", COLUMN_NUMBER, COLUMN_KEY },
 	{ "LINKS", COLUMN_NUMBER },
 	{ "OPAQUE", COLUMN_NUMBER },
 	{ "PACKET", COLUMN_NUMBER },
+	{ "TcpOutSegs", COLUMN_NUMBER, COLUMN_GROWS },
+	{ "TcpRetransSegs", COLUMN_NUMBER, COLUMN_GROWS },
+	{ "TcpOutRsts", COLUMN_NUMBER, COLUMN_GROWS },
+	{ "TcpExtTCPRetransFail", COLUMN_NUMBER, COLUMN_GROWS },
 	{}
 };
 
