@@ -26,8 +26,9 @@ const struct command why_command = {
 	.name = "why",
 	.summary = "ranked findings: what was lost, whose it was, and what to try",
 	.usage = "[--all]",
-	.help = "Explains drops and long waits, from the module's tables and from the counters,\n"
-		"sockets and settings of every namespace. It changes no setting.\n"
+	.help = "Explains drops, long waits, and TCP's retransmits and resets, from the module's\n"
+		"tables and from the counters, sockets and settings of every namespace. It\n"
+		"changes no setting.\n"
 		"\n"
 		"  -a, --all  every finding, also past the first 20 and the minor ones\n"
 		"\n"
@@ -37,7 +38,8 @@ const struct command why_command = {
 		"  netdropmon why --since 15m   the last quarter of an hour\n"
 		"  netdropmon why --netns blue  what blue lost, anywhere on this host\n",
 	.options = "all",
-	.tables = "drops bypass totals flows stacks latency histograms napi timeline evidence",
+	.tables = "drops bypass totals flows stacks latency histograms napi timeline "
+		  "tcp tcp_flows evidence",
 	.losses = "drop_rows bypass_rows devices symbols",
 	.has_flows = true,
 	.filters_itself = true,

@@ -180,6 +180,7 @@ void gather_cgroups(struct visit *visit)
 	want_cgroups(&walk, "sockets");
 	want_cgroups(&walk, "holders");
 	want_cgroups(&walk, "flow_details");
+	want_cgroups(&walk, "tcp_flows");
 	if (!walk.wanted.used && !walk.with_programs)
 		return;
 	walk.mount = find_mount("/proc/self/mounts");

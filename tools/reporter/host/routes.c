@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The route to each address of a dropped flow. Asking the kernel, rather than
- * dumping its tables, takes no longer on a router that has a million routes.
+ * The route to each address of a dropped flow, and to each peer to which TCP has
+ * retransmitted. Asking the kernel, rather than dumping its tables, takes no
+ * longer on a router that has a million routes.
  * The question is put as for a local sender: one about a received packet could
  * be logged as a martian.
  */
@@ -12,6 +13,7 @@
 #include "host/routes.h"
 #include "host/visit.h"
 #include "model/address.h"
+#include "model/netns.h"
 
 static const char *type_name(int type)
 {
@@ -90,6 +92,32 @@ static int look_up(struct visit *visit, const char *text)
 	return 0;
 }
 
+static int look_up_once(struct visit *visit, struct map *asked, const char *text)
+{
+	void **slot = map_slot(asked, text);
+
+	if (*slot)
+		return 0;
+	*slot = visit;
+	return look_up(visit, text);
+}
+
+/* The host routes for the other namespaces, so it is asked about their peers too. */
+static int look_up_peers(struct visit *visit, struct map *asked)
+{
+	const struct snapshot *snapshot = visit->snapshot;
+	bool is_host = cell_is(netns_find(snapshot, visit->netns), "PID", "1");
+	int error = 0;
+
+	if (!is_host && !snapshot_find(snapshot, "tcp_flows", "NETNS", visit->netns))
+		return 0;
+	for_each_row(flow, snapshot_table(snapshot, "tcp_flows"))
+		if (!cell_is(flow, "EVENT", "reset_sent") &&
+		    (is_host || cell_is(flow, "NETNS", visit->netns)))
+			error = look_up_once(visit, asked, cell(flow, "DST")) ?: error;
+	return error;
+}
+
 void gather_routes(struct visit *visit)
 {
 	struct map asked = {};
@@ -98,15 +126,9 @@ void gather_routes(struct visit *visit)
 	for_each_in_list(item, visit->flows) {
 		if (cell_is(item->row, "CLASS", "noise"))
 			continue;
-		for (int end = 0; end < 2; end++) {
-			const char *text = cell(item->row, end ? "DST" : "SRC");
-			void **slot = map_slot(&asked, text);
-
-			if (!*slot)
-				error = look_up(visit, text) ?: error;
-			*slot = visit;
-		}
+		error = look_up_once(visit, &asked, cell(item->row, "SRC")) ?: error;
+		error = look_up_once(visit, &asked, cell(item->row, "DST")) ?: error;
 	}
-	visit_failed(visit, "routes", error);
+	visit_failed(visit, "routes", look_up_peers(visit, &asked) ?: error);
 	map_free(&asked);
 }

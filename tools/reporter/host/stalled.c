@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * TCP connections that keep retransmitting. Their segments may be lost where
- * the module cannot see, and their sender is not healthy all the same.
+ * the module cannot see, and their sender is not healthy all the same. The same
+ * search finds the sockets of the connections that the module has sampled.
  *
  * sock_diag could tell too, but asking it loads modules, and nearly every host
  * has had a timeout since boot. /proc/net/tcp has all that is needed.
@@ -30,6 +31,13 @@ struct search {
 	unsigned int connections, nr_found;
 };
 
+/* The fields of a line that say which socket it is. The addresses are in hex. */
+struct socket_line {
+	char address[33], peer[33];
+	unsigned int port, peer_port, state;
+	uint64_t inode;
+};
+
 /* The kernel prints each 32 bits of an address as a number of the host's. */
 static void set_address(struct row *row, const char *column, const char *hex)
 {
@@ -46,35 +54,61 @@ static void set_address(struct row *row, const char *column, const char *hex)
 		    inet_ntop(v6 ? AF_INET6 : AF_INET, word, text, sizeof(text)));
 }
 
+static struct row *add_socket(struct search *search, const char *table,
+			      const struct socket_line *socket)
+{
+	struct row *row = visit_add(search->visit, table);
+
+	row_set(row, "L4PROTO", "tcp");
+	set_address(row, "SRC", socket->address);
+	row_set_u64(row, "SPORT", socket->port);
+	row_set_u64(row, "INODE", socket->inode);
+	if (socket->state == TCP_LISTEN)
+		return row;
+	set_address(row, "DST", socket->peer);
+	row_set_u64(row, "DPORT", socket->peer_port);
+	return row;
+}
+
+/* Ports are enough to pass over nearly all, before any address is converted. */
+static bool was_sampled(const struct search *search, const struct socket_line *socket)
+{
+	const struct visit *visit = search->visit;
+	char key[64];
+
+	if (socket->state == TCP_LISTEN) {
+		snprintf(key, sizeof(key), "%s %u", visit->netns, socket->port);
+		return snapshot_find(visit->snapshot, "tcp_flows", "NETNS SPORT", key);
+	}
+	snprintf(key, sizeof(key), "%s %u %u", visit->netns, socket->port, socket->peer_port);
+	return socket->inode && snapshot_find(visit->snapshot, "tcp_flows", "NETNS SPORT DPORT", key);
+}
+
 static void take_line(struct search *search, const char *line)
 {
-	unsigned int port, peer_port, state, unacked, timer, retries, probes;
-	char address[33], peer[33];
+	unsigned int unacked, timer, retries, probes;
+	struct socket_line socket;
 	struct row *row;
-	uint64_t inode;
 
 	if (sscanf(line, "%*s %32[0-9A-F]:%x %32[0-9A-F]:%x %x %x:%*x %x:%*x %x %*u %u %" SCNu64,
-		   address, &port, peer, &peer_port, &state, &unacked, &timer,
-		   &retries, &probes, &inode) != 10)
+		   socket.address, &socket.port, socket.peer, &socket.peer_port, &socket.state,
+		   &unacked, &timer, &retries, &probes, &socket.inode) != 10)
 		return;
-	if (state == TCP_LISTEN)
-		*map_slot(&search->listeners, strf("%u", port)) = search;
-	if (state != TCP_ESTABLISHED && state != TCP_SYN_SENT && state != TCP_CLOSE_WAIT)
+	if (was_sampled(search, &socket))
+		add_socket(search, "tcp_sockets", &socket);
+	if (socket.state == TCP_LISTEN)
+		*map_slot(&search->listeners, strf("%u", socket.port)) = search;
+	if (socket.state != TCP_ESTABLISHED && socket.state != TCP_SYN_SENT &&
+	    socket.state != TCP_CLOSE_WAIT)
 		return;
 	search->connections++;
 	retries = MAX(retries, timer == PROBE_TIMER ? probes : 0);
 	if (retries < MIN_RETRIES || search->nr_found++ >= MAX_STALLED)
 		return;
-	row = visit_add(search->visit, "stalled");
-	row_set(row, "L4PROTO", "tcp");
-	set_address(row, "SRC", address);
-	row_set_u64(row, "SPORT", port);
-	set_address(row, "DST", peer);
-	row_set_u64(row, "DPORT", peer_port);
-	row_set(row, "STATE", state == TCP_SYN_SENT ? "connecting" : "connected");
+	row = add_socket(search, "stalled", &socket);
+	row_set(row, "STATE", socket.state == TCP_SYN_SENT ? "connecting" : "connected");
 	row_set_u64(row, "RETRIES", retries);
 	row_set_u64(row, "UNACKED", unacked);
-	row_set_u64(row, "INODE", inode);
 	search->found = row_list_add(search->found, row);
 }
 
@@ -119,15 +153,19 @@ static uint64_t number_after(const char *text, const char *label)
 	return at ? strtoull(at + strlen(label), NULL, 10) : 0;
 }
 
+/* Without a timeout nothing has stalled, and all that is missed is a process's name. */
 static void give_up(struct visit *visit, const char *reason)
 {
-	struct row *row = visit_add(visit, "unread");
+	struct row *row;
 
+	if (!(visit->needs & NEED_STALLED))
+		return;
+	row = visit_add(visit, "unread");
 	row_set_raw(row, "WHAT", "the state of TCP connections");
 	row_set_raw(row, "ERROR", reason);
 }
 
-void gather_stalled(struct visit *visit)
+static void search_if_small(struct visit *visit)
 {
 	struct snapshot *snapshot = visit->snapshot;
 	uint64_t searched = snapshot_u64(snapshot, "host", "tcp_searches");
@@ -145,7 +183,15 @@ void gather_stalled(struct visit *visit)
 	search_namespace(visit, v4, v6);
 }
 
+void gather_stalled(struct visit *visit)
+{
+	if (visit->needs & NEED_STALLED ||
+	    snapshot_find(visit->snapshot, "tcp_flows", "NETNS", visit->netns))
+		search_if_small(visit);
+}
+
 void gather_stalled_owners(struct visit *visit)
 {
 	find_owners(visit, snapshot_table(visit->snapshot, "stalled"));
+	find_owners(visit, snapshot_table(visit->snapshot, "tcp_sockets"));
 }

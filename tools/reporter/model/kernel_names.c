@@ -11,7 +11,10 @@ static const char *const counters[] = {
 	"IcmpOutTimeExcds TcpActiveOpens TcpPassiveOpens TcpAttemptFails",
 	"TcpInSegs TcpOutSegs TcpRetransSegs TcpInErrs TcpInCsumErrors UdpNoPorts",
 	"UdpInErrors UdpRcvbufErrors UdpSndbufErrors UdpInCsumErrors UdpMemErrors",
+	"TcpEstabResets TcpOutRsts",
 	/* /proc/net/netstat */
+	"TcpExtTCPDSACKRecv TcpExtTCPDSACKUndo TcpExtTCPFullUndo TcpExtTCPLossUndo",
+	"TcpExtTCPSpuriousRTOs TcpExtTCPSACKReorder TcpExtTCPSynRetrans",
 	"TcpExtSyncookiesSent TcpExtSyncookiesFailed TcpExtPruneCalled",
 	"TcpExtRcvPruned TcpExtOfoPruned TcpExtLockDroppedIcmps TcpExtArpFilter",
 	"TcpExtPAWSActive TcpExtPAWSEstab TcpExtPAWSOldAck TcpExtPAWSTimewait",

@@ -53,6 +53,7 @@ enum table_origin {
 	ORIGIN_SNAPSHOT,	/* it describes the snapshot, and is always read */
 	ORIGIN_MODULE,		/* it is the debugfs file of the same name */
 	ORIGIN_HOST,		/* it is evidence, which a reader in host/ fills */
+	ORIGIN_REPORT,		/* a report makes it from others, and it is not saved */
 };
 
 enum table_flags {

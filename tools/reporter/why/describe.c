@@ -11,7 +11,8 @@
 #define FEW_FLOWS	5
 #define MAX_LISTED	8	/* lines that one "for" may give */
 /* The facts that come from the module's rows alone, and those that are about a socket. */
-#define RECORDED_FACTS	"reason|sentence|at|via|count|size|flow.*|detail.*|over.*|segment|hooks"
+#define RECORDED_FACTS \
+	"reason|sentence|at|via|count|size|flow.*|detail.*|over.*|segment|hooks|partial|explained"
 #define SOCKET_FACTS	"socket.*|namesake.*|cgroup.*"
 
 const char *finding_device(const struct finding *finding)
@@ -181,7 +182,7 @@ static bool is_recorded(const struct operand *operand, const struct suspect *sus
 {
 	return !operand || !operand->name || matches(RECORDED_FACTS, operand->name) ||
 	       (starts_with(operand->name, "row.") &&
-		suspect->row->table->schema->origin == ORIGIN_MODULE);
+		suspect->row->table->schema->origin != ORIGIN_HOST);
 }
 
 static bool is_of_socket(const struct operand *operand)

@@ -8,6 +8,7 @@
 #include "why/findings.h"
 #include "why/scope.h"
 #include "why/timing.h"
+#include "why/troubles.h"
 
 static const struct index flows = { "flows", "ID" };
 
@@ -24,6 +25,7 @@ struct engine {
 	struct map by_key;	/* findings */
 	struct findings findings;
 	struct map explained;	/* by cause and namespace, if "each" found it */
+	struct table *troubles;	/* "tcp_troubles", once a cause has asked for it */
 	size_t capacity;
 	uint64_t nr_faults;
 	bool flows_filtered;	/* by the module's "match" */
@@ -386,6 +388,8 @@ static void add_counted(struct engine *engine, const struct cause *cause,
 			     cell_u64(suspect.row, "SAMPLES");
 	finding->by_kernel = by_kernel;
 	finding->undated = undated;
+	if (suspect_is(&suspect, "tcp_troubles"))
+		take_trouble(finding, suspect.row, &engine->findings);
 	if (!is_new)
 		return;
 	weigh_finding(finding);
@@ -400,12 +404,21 @@ static const char *kind_of(const struct suspect *suspect)
 	return cell_is(suspect->row, "IFINDEX", "-") ? "namespaces" : "devices";
 }
 
+static const struct table *table_of(struct engine *engine, const struct line *each)
+{
+	if (!streq(each_table(each), "tcp_troubles"))
+		return snapshot_table(engine->evidence->snapshot, each_table(each));
+	if (!engine->troubles)
+		engine->troubles = tcp_troubles(engine->evidence, &engine->findings);
+	return engine->troubles;
+}
+
 static void diagnose_table(struct engine *engine, const struct cause *cause,
 			   const struct line *each)
 {
-	const char *name = each_table(each);
+	const struct table *table = table_of(engine, each);
 
-	for_each_row(row, snapshot_table(engine->evidence->snapshot, name)) {
+	for_each_row(row, table) {
 		struct suspect suspect = suspect_of(engine->evidence, row);
 
 		if (!streq(kind_of(&suspect), each->argument))

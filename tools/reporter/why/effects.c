@@ -8,20 +8,14 @@
 #include <sys/param.h>
 
 #include "match.h"
+#include "why/effects.h"
 #include "why/evaluate.h"
-#include "why/findings.h"
 #include "why/network.h"
 
 /* So much of a finding's traffic must be the root's. The rest may be unsampled. */
 #define SHARED_PERCENT	80
 /* Of the findings under one key and of one cause, so many are considered. */
 #define MAX_ROOTS	8
-#define MAX_KEYS	16
-
-struct keys {
-	const char *all[MAX_KEYS];
-	size_t count;
-};
 
 struct roots {
 	struct finding *all[MAX_ROOTS];
@@ -34,8 +28,7 @@ static void add_key(struct keys *keys, const char *key)
 		keys->all[keys->count++] = key;
 }
 
-/* An address that cannot be taken for the same one in another namespace. */
-static const char *host_key(const struct suspect *part, const char *address)
+const char *host_key(const struct suspect *part, const char *address)
 {
 	return strf("%s@%s", address, address_owner(part, address) ?: "");
 }
@@ -62,7 +55,7 @@ static void add_flow_keys(struct keys *keys, enum shared shared,
 	add_key(keys, strf("%s > %s %s", dst, src, sport));
 }
 
-static const char *port_key(const char *netns, const char *proto, const char *port)
+const char *port_key(const char *netns, const char *proto, const char *port)
 {
 	return strf("port %s %s %s", netns, proto, port);
 }
@@ -92,9 +85,7 @@ static bool is_too_big_error(const struct row *flow)
 	return cell_is(flow, "ICMP", cell_is(flow, "L4PROTO", "icmp") ? "3/4" : "2/0");
 }
 
-/* What @part has that another finding can share, as the root or as the effect. */
-static struct keys keys_of(const struct suspect *part, enum shared shared,
-			   bool as_root)
+struct keys keys_of(const struct suspect *part, enum shared shared, bool as_root)
 {
 	const char *netns = row_key(part->row, "NETNS GONE"), *owner, *pid;
 	struct keys keys = {};
@@ -124,6 +115,7 @@ static struct keys keys_of(const struct suspect *part, enum shared shared,
 		add_flow_keys(&keys, shared, part, "detail.ORIG_");
 		add_flow_keys(&keys, shared, part, "detail.NAT_");
 		add_flow_keys(&keys, shared, part, "conn.ORIG_");
+		add_flow_keys(&keys, shared, part, "conn.NAT_");
 	}
 	if (shared != SHARED_FLOW)
 		return keys;
@@ -139,8 +131,7 @@ static struct keys keys_of(const struct suspect *part, enum shared shared,
 	return keys;
 }
 
-/* A finding that has no flows is one part. */
-static const struct flow_part *parts_of(const struct finding *finding)
+const struct flow_part *parts_of(const struct finding *finding)
 {
 	struct flow_part *whole;
 

@@ -48,7 +48,7 @@ enum harm {
  * @suspect: the heaviest of those that it covers, whose facts it quotes
  * @class: loss, wait, policy or stray
  * @count: packets; the module's or the kernel's, never their sum
- * @age_ms: since the last drop that the module saw
+ * @age_ms: since the last drop or TCP event that the module saw, or UINT64_MAX
  * @sightings: the drop rows that it covers, or NULL
  * @flows: their flows
  * @timing: what the history tells of it, or NULL
@@ -95,6 +95,13 @@ struct findings {
 	size_t count, nr_major, nr_timeless, nr_flowless;
 	uint64_t nr_unsampled;
 };
+
+/* Whether its @age_ms is known. */
+static inline bool is_dated(const struct finding *finding)
+{
+	return finding->sightings || finding->timing ||
+	       (finding->age_ms != UINT64_MAX && !finding->undated);
+}
 
 /* Whether it has been quiet for so long that it is probably not the incident. */
 bool is_stale(const struct finding *finding);

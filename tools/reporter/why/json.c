@@ -89,7 +89,7 @@ static void put_verdict(const struct finding *finding)
 	json_bool("undated", finding->undated);
 	json_bool("current", finding->current);
 	json_bool("minor", finding->minor);
-	if (finding->sightings || finding->timing)
+	if (is_dated(finding))
 		json_u64("age_ms", finding->age_ms);
 	else
 		json_string("age_ms", NULL);

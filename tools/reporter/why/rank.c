@@ -40,7 +40,7 @@ static uint64_t quiet_ms(const struct finding *finding)
 	uint64_t now = snapshot_u64(snapshot, "status", "boottime_ns");
 	uint64_t since_end = is_period(snapshot) ? (now - snapshot->period.to) / NS_PER_MS : 0;
 
-	if (finding->current || (!finding->sightings && !finding->timing))
+	if (finding->current || !is_dated(finding))
 		return 0;
 	return finding->age_ms - MIN(finding->age_ms, since_end);
 }
@@ -59,7 +59,7 @@ static bool goes_on(const struct finding *finding)
 
 	if (finding->current)
 		return true;
-	if (finding->sightings || finding->timing)
+	if (is_dated(finding))
 		return finding->age_ms <= ONGOING_MS;
 	return snapshot_span_ns(snapshot) <= ONGOING_MS * NS_PER_MS;
 }

@@ -149,6 +149,9 @@ static void print_sightings(const struct finding *finding)
 	if (count > MAX_SIGHTINGS)
 		print_field(&label, strf("and %zu more rows: see netdropmon drops",
 					 count - MAX_SIGHTINGS));
+	if (suspect_is(&finding->suspect, "tcp_troubles") && is_dated(finding))
+		print_field(&label, strf("by TCP, the last %s ago",
+					 format_seconds(finding->age_ms * NS_PER_MS)));
 	if (finding->undated && !finding->by_kernel)
 		print_field(&label,
 			    "Nothing shows that this is recent: it may be long over. \"netdropmon why -- sleep 10\" tells whether it goes on.");
