@@ -26,7 +26,7 @@ case_traps() {
 	ns_add sw
 	switch_add sw || return
 	for name in tail_drop blackhole_route port_list_is_empty; do
-		must inside sw devlink trap set "$SWITCH" trap $name action trap
+		must inside sw devlink trap set "$SWITCH" trap "$name" action trap
 	done
 	run_switch sw
 	agrees tail_drop loss

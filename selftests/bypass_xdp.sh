@@ -16,7 +16,7 @@ line() {
 }
 
 send() {
-	must traffic udp 10.0.1.2 9 ns=a count=20 "$@"
+	must traffic udp 10.0.1.2 9 ns=a count=20
 }
 
 # burst FULL: that many long frames and a short one, all in one run of the softirq.
@@ -43,7 +43,7 @@ ifindex() {
 
 case_generic() {
 	line
-	daemon xdp_drop b1 ns=b verdict=$XDP_ABORTED program=fifteen_letters || return
+	daemon xdp_drop b1 ns=b verdict="$XDP_ABORTED" program=fifteen_letters || return
 	send
 	has "aborted" 20 "$(in_ns b)" DEV=b1 REASON=XDP_ABORTED PROG_NAME=fifteen_letters \
 		"PROG=$(ip -n b link show b1 | sed -n 's/.*prog.* id \([0-9]*\).*/\1/p')"
@@ -56,7 +56,7 @@ case_generic() {
 
 case_veth_skbs() {
 	line
-	daemon xdp_drop b1 ns=b native=1 verdict=$XDP_ABORTED || return
+	daemon xdp_drop b1 ns=b native=1 verdict="$XDP_ABORTED" || return
 	send
 	has "aborted" 20 "$(in_ns b)" DEV=b1 REASON=XDP_ABORTED
 	want "as the driver says" "$(driver_count b b1 'rx_queue_.*_xdp_drops')" 20
@@ -66,7 +66,7 @@ case_veth_skbs() {
 # The same program on the same driver, but now with no skb to free.
 case_veth_frames() {
 	line
-	daemon xdp_drop c2 ns=c native=1 verdict=$XDP_ABORTED || return
+	daemon xdp_drop c2 ns=c native=1 verdict="$XDP_ABORTED" || return
 	daemon xdp_redirect b1 b2 ns=b native=1 || return
 	send
 	has "aborted" 20 "$(in_ns c)" DEV=c2 REASON=XDP_ABORTED CLASS=loss
@@ -90,7 +90,7 @@ case_nic() {
 
 	ns_add a b
 	wire_nics a b 1 || return
-	daemon xdp_drop b1 ns=b native=1 verdict=$XDP_ABORTED program=guard || return
+	daemon xdp_drop b1 ns=b native=1 verdict="$XDP_ABORTED" program=guard || return
 	before=$(driver_count b b1 'rx(_queue_)?[0-9]+_xdp_drops')
 	reset_module
 	send
@@ -104,7 +104,7 @@ case_nic() {
 # A veth cannot take a frame unless it has a program or GRO.
 case_tx() {
 	line
-	daemon xdp_drop b1 ns=b native=1 verdict=$XDP_TX || return
+	daemon xdp_drop b1 ns=b native=1 verdict="$XDP_TX" || return
 	send
 	has "not sent back" 20 "$(in_ns b)" DEV=b1 REASON=XDP_TX_FAILED ERROR=ENXIO
 	want "as the driver says" "$(driver_count b b1 'rx_queue_.*_xdp_tx_errors')" 20
@@ -123,15 +123,15 @@ case_device_map() {
 
 case_program_of_map() {
 	line
-	daemon xdp_drop c2 ns=c native=1 verdict=$XDP_PASS || return
-	daemon xdp_redirect b1 b2 ns=b native=1 map=dev then=$XDP_ABORTED || return
+	daemon xdp_drop c2 ns=c native=1 verdict="$XDP_PASS" || return
+	daemon xdp_redirect b1 b2 ns=b native=1 map=dev then="$XDP_ABORTED" || return
 	burst 29
 	has "aborted" 30 "$(in_ns b)" DEV=b2 REASON=XDP_ABORTED PROG_NAME=of_map
 	counted 30 0
 	stop "$DAEMON"
 
 	kernel_at_least 5 15 || skip "generic XDP runs no program of a map" || return
-	daemon xdp_redirect b1 b2 ns=b map=dev then=$XDP_ABORTED || return
+	daemon xdp_redirect b1 b2 ns=b map=dev then="$XDP_ABORTED" || return
 	send
 	has "aborted on an skb" 20 "$(in_ns b)" DEV=b2 REASON=XDP_ABORTED CLASS=noise
 	counted 30 20
@@ -172,7 +172,7 @@ case_status() {
 		devlink/devlink_trap_report; do
 		state=missing
 		[[ ! -d /sys/kernel/tracing/events/$probe ]] || state=attached
-		want_match "$probe is $state" "$(status probes_$state)" "\\b${probe#*/}\\b"
+		want_match "$probe is $state" "$(status "probes_$state")" "\\b${probe#*/}\\b"
 	done
 }
 

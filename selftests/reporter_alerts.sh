@@ -133,7 +133,9 @@ case_rules() {
 	want_status "${#EXPECTED[@]} alerts fire, and no other" 0 promtool test rules "$TMP/test.yml"
 }
 
-need_guest && need_reporter && need_command promtool setpriv || finish
+need_guest || finish
+need_reporter || finish
+need_command promtool setpriv || finish
 [[ -n $ALERTS ]] || skip_all "alerts.yml is not there"
 # A busy emulator makes real waits.
 use_module latency=0

@@ -31,9 +31,10 @@ case_abort_on_skbs() {
 	for native in 0 1; do
 		((!native)) || ns_del victim
 		victim
-		daemon xdp_drop "$DEV" ns=victim native=$native verdict="$XDP_ABORTED" program=guard
+		daemon xdp_drop "$DEV" ns=victim native="$native" verdict="$XDP_ABORTED" program=guard
 		send "$DST" 7000
 		explains xdp-aborted 'is("loss"; 20)' 'quotes("guard.*XDP_ABORTED")' 'has_flow($DST; 7000)'
+		reports "also in a period" '[.findings[].cause] == ["xdp-aborted"]' --since 5m --netns victim
 	done
 }
 
@@ -44,6 +45,9 @@ case_abort_in_nic() {
 		'.counted_by == "module"' 'runs("prog show id [0-9]+")'
 	want_match "drops shows them" "$("$NETDROPMON")" "20 .* loss +XDP_ABORTED +victim +$DEV +guard" \
 		'20 loss'
+
+	reports "a period has them too" '[.findings[] | [.cause, .count]] == [["xdp-aborted", 20]]' \
+		--since 5m --netns victim
 
 	# The driver has one counter for both verdicts.
 	from_now
@@ -60,7 +64,7 @@ case_missing_target() {
 	for native in 0 1; do
 		((!native)) || ns_del victim
 		victim
-		daemon xdp_redirect "$DEV" 999 ns=victim native=$native program=steer
+		daemon xdp_redirect "$DEV" 999 ns=victim native="$native" program=steer
 		send "$DST" 7000
 		explains xdp-redirect 'is("loss"; 20)' 'quotes("steer.*EINVAL")' 'quotes("999")'
 	done

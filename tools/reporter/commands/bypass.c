@@ -61,8 +61,7 @@ void print_bypass(struct snapshot *snapshot, const struct options *options,
 		printf("Of those, XDP aborted or failed to pass on %s; --all names the program.\n",
 		       format_count(twins));
 	if (!snapshot_has(snapshot, "bypass") && options->verbose)
-		printf("%sThis module, file or period has no counts of what XDP and devices drop.\n",
-		       gap);
+		printf("%sThis module or file has no counts of what XDP and devices drop.\n", gap);
 	if (!rows->nr_rows)
 		return;
 	printf("%sReported by XDP or by the device:\n", gap);

@@ -46,7 +46,8 @@ static void export_overflows(struct exporter *to, const struct row *own)
 	family(to, "listen_overflows_total", "counter", "Handshakes that met a full accept queue.");
 	for_each_row(row, rows)
 		if (parse_u64(cell(row, OVERFLOWS), &count))
-			sample(to, "", LABELS("netns", netns_label(to, row), "devid", cell(row, "DEVID"),
+			sample(to, "", LABELS("netns", netns_label(to, row),
+					      "devid", cell(row, "DEVID"),
 					      POD_LABEL(row_pod(to->snapshot, row))),
 			       whole(count));
 }
@@ -67,8 +68,8 @@ static void export_nics(struct exporter *to, const struct table *nics, const cha
 			known = true;
 		}
 		if (known)
-			sample(to, "", LABELS("netns", netns_label(to, nic), "dev", cell(nic, "DEV")),
-			       whole(largest));
+			sample(to, "", LABELS("netns", netns_label(to, nic),
+					      "dev", cell(nic, "DEV")), whole(largest));
 	}
 }
 

@@ -92,7 +92,9 @@ static const char *fact_xdp_rest(const struct suspect *suspect)
 {
 	uint64_t drops, overlap = overlap_with_driver(suspect);
 
-	if (!parse_u64(fact(suspect, "n.xdp_drops"), &drops))
+	/* Beside a period's drops, the rest would include the same ones at other times. */
+	if ((is_period(suspect->evidence->snapshot) && suspect_is_drop(suspect)) ||
+	    !parse_u64(fact(suspect, "n.xdp_drops"), &drops))
 		return "-";
 	return number_cell(drops > overlap ? drops - overlap : 0);
 }
