@@ -31,6 +31,7 @@ static_assert(NDM_MAX_TALLY_SIZE / 4 * 5 <= U16_MAX);
  * The cuts by which room is made, mildest first. Each is a quota in multiples of
  * a history's assured rows. The first two touch only crowded steps, such as those
  * of a flood. Then background gives way before what an incident is made of.
+ * The last cut is only for steps of an hour, which would otherwise go altogether.
  */
 static const struct cut {
 	u8 major, minor, trivial;
@@ -42,6 +43,7 @@ static const struct cut {
 	{ 4, 1, 0 },
 	{ 2, 1, 0 },
 	{ 1, 1, 0 },
+	{ 0, 0, 0 },
 };
 
 static struct ndm_quota quota_of(const struct ndm_shelf *shelf, unsigned int cut)
@@ -173,6 +175,8 @@ static void cut_until(struct ndm_archive *archive, unsigned int cut, size_t want
 
 	for (; from < archive->used && room(archive) + from - to < wanted; from = next) {
 		block = block_at(archive, from);
+		if (!cuts[cut].major && block->step >= archive->steps.minutes_from)
+			break;
 		next = after(archive, from);
 		if (block->cut <= cut)
 			cut_block(archive, block);

@@ -5,7 +5,8 @@
  * what one history or one night leaves unused is there for the others.
  *
  * When the buffer is full, the steps that have the most detail give some up.
- * Only when all are down to what their history assures them do the oldest go.
+ * When all are down to what their history assures them, those older than a day
+ * give up the rest. Only then do the oldest go.
  *
  * Everything here needs the collector's lock.
  */
@@ -23,8 +24,8 @@
 /**
  * struct ndm_shelf - one history, as the archive knows it
  * @tally: the rows that are not archived yet
- * @assured: the rows of detail that each step keeps however full the archive is,
- *	unless they are trivial. Each costs 2,500 times its packed size.
+ * @assured: the rows of detail that a step keeps for a day, however full the archive
+ *	is, unless they are trivial. Each can cost 1,800 times its packed size.
  * @expired: the events of the steps that were given up
  * @number: its index in the archive
  */

@@ -267,6 +267,21 @@ static void a_flood_takes_nothing_from_the_past(struct kunit *test)
 	KUNIT_EXPECT_LE(test, find_step(&histories[0], 1).in_detail, 16 * ASSURED * 1000000ULL);
 }
 
+static void old_steps_lose_their_detail_before_their_counts(struct kunit *test)
+{
+	u32 hour, i;
+
+	start(test, 2);
+	for (hour = 0; hour < 68; hour++) {
+		ndm_test_collect_at(hour * HOUR_NS);
+		for (i = 1; i <= ASSURED; i++)
+			add(&histories[0], 0, 1, i * 0x01010101010101ULL, 1);
+	}
+	EXPECT_NUMBER(test, find_step(&histories[0], 0).all, ASSURED);
+	EXPECT_NUMBER(test, find_step(&histories[0], 0).in_detail, 0);
+	EXPECT_NUMBER(test, find_step(&histories[0], 44 * 360).in_detail, ASSURED);
+}
+
 static void quiet_steps_take_no_room(struct kunit *test)
 {
 	u32 tick;
@@ -334,6 +349,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(sums_are_kept_for_thirty_days_of_forty),
 	KUNIT_CASE(a_small_archive_gives_up_whole_steps),
 	KUNIT_CASE(a_flood_takes_nothing_from_the_past),
+	KUNIT_CASE(old_steps_lose_their_detail_before_their_counts),
 	KUNIT_CASE(quiet_steps_take_no_room),
 	KUNIT_CASE(a_late_collector_dates_rows_by_their_last_event),
 	KUNIT_CASE(what_came_before_a_suspend_stays_there),
