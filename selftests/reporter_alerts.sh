@@ -100,8 +100,9 @@ case_overrun_in_pod() {
 	begin && wire_testnics a p 3 && scrape before && overrun 1200 && fires NicOverruns:p
 }
 
+# The findings would add an outage, since these connections also fail.
 case_retransmits() {
-	begin && stall 800 && fires RetransmitStorm:a
+	begin && stall 800 && HIDDEN=netdropmon_finding_events fires RetransmitStorm:a
 }
 
 case_xdp() {

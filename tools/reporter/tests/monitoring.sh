@@ -58,9 +58,9 @@ machine() {
 		[tcp]
 		EVENT NETNS COUNT SEGMENTS
 		retransmit 1 $3 $3
-		[tcp_mib]
-		NETNS SENT RESENT
-		1 $3 $3
+		[netns]
+		NETNS DEVID TcpOutSegs TcpRetransSegs TcpExtListenOverflows
+		1 3 $3 $3 $3
 	END
 	echo "[end of $(grep -c '^\[' "$1") sections]" >>"$1"
 }
@@ -70,6 +70,8 @@ machine late 160 9000
 want "the kernel's own signs, with no counter added to its twin" \
 	"$(metrics early | sed -nE 's/^netdropmon_((conntrack|listen|nic_over)\w*)\{netns="made-up".*\}/\1/p' | xargs)" \
 	"listen_overflows_total 40 conntrack_entries 5 conntrack_entries_limit 8 nic_overruns_total 40"
+says "an older module leaves the host's own overflows" "$(sed 's/^\[netns/[other/' early | metrics -)" \
+	'^netdropmon_listen_overflows_total\{netns="made-up".* 40$'
 omits "what was not read is not 0" "$(metrics "$SAMPLE")" '^netdropmon_(conntrack|listen|nic)'
 
 findings=$(netdropmon metrics --findings -i late --since early)
