@@ -166,6 +166,19 @@ case_stacks() {
 	want "and by another's" "$(sum stacks SAMPLES 'STACK=.*;packet_(snd|sendmsg);.*')" 4
 }
 
+# A path that is known again is not unwound, and must not be taken for another.
+case_a_rare_path_beside_a_known_one() {
+	reset_module && qdisc a a1 netem loss 100% || return
+	traffic udp 10.0.1.2 9 ns=a cpu=0 count=400
+	traffic frame a1 "$(ether 1) 0800 4500 001c" ns=a cpu=0
+	await reached 401 drops COUNT DEV=a1
+	traffic udp 10.0.1.2 9 ns=a cpu=0 count=400
+	traffic syn 10.0.1.2 9 ns=a cpu=0 count=2
+	want_sum "the common path" 800 stacks SAMPLES 'STACK=.*;udp_sendmsg;.*'
+	want "one packet's" "$(sum stacks SAMPLES 'STACK=.*;packet_(snd|sendmsg);.*')" 1
+	want "and two packets'" "$(sum stacks SAMPLES 'STACK=.*;tcp_connect;.*')" 2
+}
+
 case_packets() {
 	local body frame
 

@@ -28,6 +28,16 @@ case_each_event() {
 	want_eq "status" "$(status iomem), $(status iomem_ranges)" "ok, $(wc -l </proc/iomem)"
 }
 
+case_thinned_by_default() {
+	set_params sample=0 && reset_module || return
+	traffic udp 10.0.1.9 9 ns=a cpu=0 count=100
+	want_sum "the first hundred are all there" 100 numa SAMPLES EVENT=drop DEV=b1
+	reset_module
+	traffic udp 10.0.1.9 9 ns=a cpu=0 count=900
+	want_sum "then one in eight is" 200 numa SAMPLES EVENT=drop DEV=b1
+	want "and stands for the rest" "$(sum numa ESTIMATE EVENT=drop DEV=b1)" 900
+}
+
 case_nested_range() {
 	local depth start
 

@@ -15,7 +15,7 @@ DECLARE_PER_CPU(bool, ndm_bypass_holding);
 /* Return whether ndm_bypass_freed() must hear of this CPU's next drop. */
 static __always_inline bool ndm_bypass_awaits_free(void)
 {
-	return unlikely(this_cpu_read(ndm_bypass_holding));
+	return unlikely(raw_cpu_read(ndm_bypass_holding));
 }
 
 void ndm_bypass_freed(const struct sk_buff *skb, unsigned long location, u32 reason);

@@ -16,13 +16,18 @@
 /* The last bucket ends at 2^40 ns, 18 minutes, and takes all that is longer. */
 #define NDM_BUCKETS		256
 
-static inline u32 ndm_bucket_of(u64 ns)
+/* Like ndm_bucket_of(), but as if the buckets went on. The result is below 512. */
+static __always_inline u32 ndm_unlimited_bucket_of(u64 ns)
 {
 	u64 units = ns >> NDM_BUCKET_UNIT_BITS;
 	u32 shift = fls64(units | NDM_BUCKET_STEPS) - 1 - NDM_BUCKET_STEP_BITS;
 
-	return min_t(u32, shift * NDM_BUCKET_STEPS + (units >> shift),
-		     NDM_BUCKETS - 1);
+	return shift * NDM_BUCKET_STEPS + (units >> shift);
+}
+
+static inline u32 ndm_bucket_of(u64 ns)
+{
+	return min_t(u32, ndm_unlimited_bucket_of(ns), NDM_BUCKETS - 1);
 }
 
 /*

@@ -12,10 +12,13 @@
 #define TRIES_PER_QUARTER	32
 /* One interrupt drains at most this many bytes, so that it is short. */
 #define CHUNK_BYTES		8192
+/* No search takes this slot. One more row would cost most tables a page. */
+#define LAST_RESORT		0
 
 struct chunk {
 	struct ndm_cpu_table *table;
 	struct ndm_cpu_rows *cpu;
+	int owner;
 	void *start;
 	void *end;
 	void *copied_to;
@@ -27,20 +30,9 @@ static bool is_free(const void *row)
 	return !READ_ONCE(*(const u64 *)row);
 }
 
-/* The row of last resort follows the slots. */
 static size_t rows_size(const struct ndm_cpu_table *table)
 {
-	return (table->slots + 1) * table->row_size;
-}
-
-static u32 first_slot(const struct ndm_cpu_table *table, const u64 *key)
-{
-	u64 hash = 0;
-	u32 i;
-
-	for (i = 0; i < table->key_words; i++)
-		hash += key[i] * table->factors[i];
-	return hash >> (64 - ilog2(table->slots));
+	return table->slots * table->row_size;
 }
 
 static bool keys_equal(const u64 *a, const u64 *b, u32 words)
@@ -72,6 +64,29 @@ static void *claim(struct ndm_cpu_table *table, struct ndm_cpu_rows *cpu,
 	return row;
 }
 
+/* Do what ndm_cpu_table_get() does, for a key that hashes to @slot. */
+void *ndm_cpu_table_search(struct ndm_cpu_table *table, const void *key,
+			   enum ndm_priority priority, u32 slot)
+{
+	struct ndm_cpu_rows *cpu = this_cpu_ptr(table->cpus);
+	u32 step;
+
+	for (step = 1; step <= TRIES_PER_QUARTER * priority; step++) {
+		void *row = cpu->rows + slot * table->row_size;
+
+		if (is_free(row) && slot != LAST_RESORT) {
+			if (priority < NDM_PRIORITY_RESERVE &&
+			    cpu->used >= table->slots / 4 * priority)
+				return NULL;
+			return claim(table, cpu, row, key);
+		}
+		if (keys_equal(row, key, table->key_words))
+			return row;
+		slot = (slot + step) & (table->slots - 1);
+	}
+	return NULL;
+}
+
 /**
  * ndm_cpu_table_get() - find this CPU's row for a key, or add a zeroed one
  * @table: the table
@@ -84,29 +99,15 @@ static void *claim(struct ndm_cpu_table *table, struct ndm_cpu_rows *cpu,
 void *ndm_cpu_table_get(struct ndm_cpu_table *table, const void *key,
 			enum ndm_priority priority)
 {
-	struct ndm_cpu_rows *cpu = this_cpu_ptr(table->cpus);
-	u32 step, slot = first_slot(table, key);
-
-	for (step = 1; step <= TRIES_PER_QUARTER * priority; step++) {
-		void *row = cpu->rows + slot * table->row_size;
-
-		if (keys_equal(row, key, table->key_words))
-			return row;
-		if (is_free(row) && priority < NDM_PRIORITY_RESERVE &&
-		    cpu->used >= table->slots / 4 * priority)
-			return NULL;
-		if (is_free(row))
-			return claim(table, cpu, row, key);
-		slot = (slot + step) & (table->slots - 1);
-	}
-	return NULL;
+	return ndm_cpu_table_search(table, key, priority,
+				    ndm_cpu_table_hash(table, key, table->key_words));
 }
 
 /* Like ndm_cpu_table_get(), but for one fixed @key, which always has room. */
 void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const void *key)
 {
 	struct ndm_cpu_rows *cpu = this_cpu_ptr(table->cpus);
-	void *row = cpu->rows + table->slots * table->row_size;
+	void *row = cpu->rows + LAST_RESORT * table->row_size;
 
 	return is_free(row) ? claim(table, cpu, row, key) : row;
 }
@@ -119,6 +120,8 @@ static void copy_chunk(void *data)
 	struct ndm_cpu_rows *cpu = chunk->cpu;
 	void *row;
 
+	if (table->forget)
+		table->forget(chunk->owner);
 	for (row = chunk->start; row < chunk->end; row += table->row_size) {
 		if (is_free(row))
 			continue;
@@ -164,6 +167,7 @@ static void drain_cpu(struct ndm_cpu_table *table, int cpu, bool discard)
 	struct chunk chunk = {
 		.table = table,
 		.cpu = per_cpu_ptr(table->cpus, cpu),
+		.owner = cpu,
 		.discard = discard,
 	};
 	void *end = chunk.cpu->rows + rows_size(table);

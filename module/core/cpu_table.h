@@ -36,7 +36,7 @@ struct ndm_cpu_rows {
 };
 
 /**
- * struct ndm_cpu_table - the caller sets the first five; NDM_CPU_TABLE() helps
+ * struct ndm_cpu_table - the caller sets the first six; NDM_CPU_TABLE() helps
  * @row_size: bytes in a row
  * @key_words: words in its key
  * @slots: slots for each CPU, a power of two and at least 8
@@ -44,6 +44,8 @@ struct ndm_cpu_rows {
  * @keep: optional. While the table has room, a drain calls this on each row that
  *	it has copied, with interrupts off. To keep the row, zero its counts and
  *	return true.
+ * @forget: optional. A drain is about to free rows of that CPU, so no pointer to
+ *	one may be used again. No probe runs there meanwhile.
  * @cpus: each CPU's slots
  * @on_crowded: asks for a drain soon; called by probes, with interrupts off
  * @scratch: where a CPU hands its rows to the collector
@@ -55,6 +57,7 @@ struct ndm_cpu_table {
 	u32 slots;
 	void (*merge)(const void *row);
 	bool (*keep)(void *row);
+	void (*forget)(int cpu);
 	struct ndm_cpu_rows __percpu *cpus;
 	void (*on_crowded)(void);
 	void *scratch;
@@ -74,6 +77,8 @@ int ndm_cpu_table_init(struct ndm_cpu_table *table, void (*on_crowded)(void));
 void ndm_cpu_table_destroy(struct ndm_cpu_table *table);
 void *ndm_cpu_table_get(struct ndm_cpu_table *table, const void *key,
 			enum ndm_priority priority);
+void *ndm_cpu_table_search(struct ndm_cpu_table *table, const void *key,
+			   enum ndm_priority priority, u32 slot);
 void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const void *key);
 bool ndm_cpu_table_drain_except(struct ndm_cpu_table *table,
 				bool (*is_spared)(int cpu));
@@ -100,6 +105,48 @@ ndm_cpu_table_is_full(const struct ndm_cpu_table *table, u32 slots,
 		      enum ndm_priority priority)
 {
 	return unlikely(__this_cpu_read(table->cpus->used) >= slots / 4 * priority);
+}
+
+/* Compare a constant number of words, which memcmp() would do in a call. */
+static __always_inline bool ndm_words_equal(const void *left, const void *right,
+					    u32 words)
+{
+	const u64 *a = left, *b = right;
+	u32 i;
+
+#pragma GCC unroll 32
+	for (i = 0; i < words; i++)
+		if (a[i] != b[i])
+			return false;
+	return true;
+}
+
+static __always_inline u32 ndm_cpu_table_hash(const struct ndm_cpu_table *table,
+					      const u64 *key, u32 words)
+{
+	u64 hash = 0;
+	u32 i;
+
+#pragma GCC unroll 8
+	for (i = 0; i < words; i++)
+		hash += key[i] * table->factors[i];
+	return hash >> (64 - __fls(table->slots));
+}
+
+/*
+ * Do what ndm_cpu_table_get() does, but without a call if the row is in its
+ * first slot. @key_size must be a constant.
+ */
+static __always_inline void *
+ndm_cpu_table_get_inline(struct ndm_cpu_table *table, const void *key,
+			 size_t key_size, enum ndm_priority priority)
+{
+	u32 slot = ndm_cpu_table_hash(table, key, key_size / sizeof(u64));
+	void *row = __this_cpu_read(table->cpus->rows) + slot * table->row_size;
+
+	if (likely(ndm_words_equal(row, key, key_size / sizeof(u64))))
+		return row;
+	return ndm_cpu_table_search(table, key, priority, slot);
 }
 
 /**

@@ -99,8 +99,7 @@ static void glance_at_cpu(const struct ndm_component *component, int cpu)
 	const u64 *row;
 	u32 slot;
 
-	/* The row of last resort follows the slots. */
-	for (slot = 0; slot <= table->slots; slot++) {
+	for (slot = 0; slot < table->slots; slot++) {
 		row = rows->rows + slot * table->row_size;
 		if (!READ_ONCE(row[table->key_words]))
 			continue;

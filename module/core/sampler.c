@@ -7,6 +7,10 @@
 
 #define REFILL_PER_TICK	DIV_ROUND_UP(NDM_SAMPLER_BURST, HZ)
 #define LOAD_SHIFT	8
+/* The load rises this many times as fast as usual, until it has met a flood. */
+#define FLOOD_GAIN	4
+
+static_assert(NDM_SAMPLE_MAX < BIT(24));
 
 unsigned int ndm_sample __read_mostly;
 
@@ -48,7 +52,8 @@ static void start_tick(struct ndm_sampler *sampler, u32 now)
 {
 	u32 elapsed = min_t(u32, now - sampler->tick, HZ + 1);
 	u32 refill = elapsed * REFILL_PER_TICK;
-	u64 load;
+	bool flooded = sampler->spent >= NDM_SAMPLER_BURST;
+	u64 load, seen;
 
 	give_up_block(sampler);
 
@@ -56,11 +61,14 @@ static void start_tick(struct ndm_sampler *sampler, u32 now)
 	 * A tick in which a flood went on earns no new burst. Otherwise a
 	 * lasting flood would still be sampled at the full rate.
 	 */
-	if (sampler->spent >= NDM_SAMPLER_BURST && sampler->seen > refill)
+	if (flooded && sampler->seen > refill)
 		refill -= REFILL_PER_TICK;
 	sampler->spent -= min_t(u32, sampler->spent, refill);
 
-	load = sampler->load + ((u64)sampler->seen << LOAD_SHIFT);
+	seen = (u64)sampler->seen << LOAD_SHIFT;
+	load = sampler->load + seen;
+	if (flooded && elapsed == 1 && load + FLOOD_GAIN * seen <= HZ * seen)
+		load += (FLOOD_GAIN - 1) * seen;
 	load = elapsed < HZ ? div_u64(load * (HZ - elapsed), HZ) : 0;
 	sampler->load = min_t(u64, load, U32_MAX);
 	sampler->seen = 0;
@@ -92,6 +100,16 @@ static void start_block(struct ndm_sampler *sampler, u32 fixed,
 	sampler->seen += size;
 }
 
+/* Pick the event without starting a block, if the burst is not used up. */
+static __always_inline bool pick_from_burst(struct ndm_sampler *sampler, u32 fixed)
+{
+	if (sampler->weight || fixed || sampler->spent >= NDM_SAMPLER_BURST)
+		return false;
+	sampler->spent++;
+	sampler->seen++;
+	return true;
+}
+
 /**
  * ndm_sampler_decide() - offer an event to a sampler
  * @sampler: the stream's sampler
@@ -101,13 +119,15 @@ static void start_block(struct ndm_sampler *sampler, u32 fixed,
  *
  * Return: the number of events that this one stands for, or 0 to pass over it.
  */
-u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
-		       struct rnd_state *random)
+noinline u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
+				struct rnd_state *random)
 {
 	u32 weight;
 
 	if (sampler->tick != now)
 		start_tick(sampler, now);
+	if (pick_from_burst(sampler, fixed))
+		return 1;
 	if (!sampler->weight)
 		start_block(sampler, fixed, random);
 	if (sampler->skip > 0) {
@@ -130,14 +150,17 @@ u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
 /* Call ndm_sampler_decide() from a probe. Interrupts must be off. */
 u32 ndm_sampler_pick(struct ndm_sampler *sampler)
 {
-	return ndm_sampler_decide(sampler, jiffies, READ_ONCE(ndm_sample),
-				  this_cpu_ptr(cpu_random));
+	u32 now = jiffies, fixed = READ_ONCE(ndm_sample);
+
+	if (sampler->tick == now && pick_from_burst(sampler, fixed))
+		return 1;
+	return ndm_sampler_decide(sampler, now, fixed, this_cpu_ptr(cpu_random));
 }
 
-/* Return true once in @n calls, at random. Interrupts must be off. */
-bool ndm_one_in(u32 n)
+/* Return a random number from 0 to @n - 1. Interrupts must be off. */
+u32 ndm_random_below(u32 n)
 {
-	return !reciprocal_scale(prandom_u32_state(this_cpu_ptr(cpu_random)), n);
+	return reciprocal_scale(prandom_u32_state(this_cpu_ptr(cpu_random)), n);
 }
 
 static int sampler_init(void)

@@ -26,20 +26,20 @@
  * struct ndm_sampler - one CPU's view of one stream; starts as all zeros
  * @tick: the jiffy of the last event
  * @skip: events to pass over before the next pick; none if it is below 0
- * @weight: the size of that pick's block, or 0 if none has started
- * @rest: events of that block that follow its pick
- * @seen: events of this tick, the whole of that block included
+ * @seen: events of this tick, the whole of the current block included
  * @load: events of about the second before this tick, in 256ths
  * @spent: how much of the burst is used up
+ * @rest: events of the next pick's block that follow it
+ * @weight: the size of that block, or 0 if none has started
  */
 struct ndm_sampler {
 	u32 tick;
 	s32 skip;
-	u32 weight;
-	u32 rest;
 	u32 seen;
 	u32 load;
-	u16 spent;
+	u64 spent : 16;
+	u64 rest : 24;
+	u64 weight : 24;
 };
 
 extern struct ndm_component ndm_sampler_component;
@@ -50,7 +50,7 @@ u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
 		       struct rnd_state *random);
 u32 ndm_sampler_pick(struct ndm_sampler *sampler);
 u32 ndm_sampler_rate(const struct ndm_sampler *sampler);
-bool ndm_one_in(u32 n);
+u32 ndm_random_below(u32 n);
 
 /*
  * Return true if this event is surely not picked, and count it as passed over.
@@ -64,11 +64,12 @@ static __always_inline bool ndm_sampler_skips(struct ndm_sampler *sampler)
 /*
  * The same for this CPU's sampler, in any context. An interrupt or a migration
  * after the test can take the count below 0, which delays a pick by one event.
+ * No event is passed over unless @veto is 0; that shares a branch with the tick.
  */
 static __always_inline bool
-ndm_cpu_sampler_skips(struct ndm_sampler __percpu *sampler)
+ndm_cpu_sampler_skips(struct ndm_sampler __percpu *sampler, u64 veto)
 {
-	if (unlikely(raw_cpu_read(sampler->tick) != (u32)jiffies ||
+	if (unlikely((veto | (raw_cpu_read(sampler->tick) ^ (u32)jiffies)) ||
 		     raw_cpu_read(sampler->skip) <= 0))
 		return false;
 	this_cpu_dec(sampler->skip);

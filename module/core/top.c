@@ -15,17 +15,9 @@ void *ndm_top_record(struct ndm_top *top, const void *key, u64 weight,
 		     enum ndm_priority priority)
 {
 	u64 *row = ndm_cpu_table_get(&top->cpu_table, key, priority);
-	struct ndm_weights *weights;
 
-	ndm_count(top->total, 1);
-	if (!row) {
-		ndm_count(top->lost, 1);
-		return NULL;
-	}
-	weights = (void *)(row + top->cpu_table.key_words);
-	weights->estimate += weight;
-	weights->samples++;
-	weights->last = jiffies;
+	ndm_top_count(top, row ? (void *)(row + top->cpu_table.key_words) : NULL,
+		      weight);
 	return row;
 }
 

@@ -97,6 +97,23 @@ struct ndm_top {
 void *ndm_top_record(struct ndm_top *top, const void *key, u64 weight,
 		     enum ndm_priority priority);
 
+/*
+ * Count a sample in the @weights of a per-CPU row that the caller has found
+ * itself, or as lost if @weights is NULL. Interrupts must be off.
+ */
+static __always_inline void ndm_top_count(struct ndm_top *top,
+					  struct ndm_weights *weights, u64 weight)
+{
+	ndm_count(top->total, 1);
+	if (unlikely(!weights)) {
+		ndm_count(top->lost, 1);
+		return;
+	}
+	weights->estimate += weight;
+	weights->samples++;
+	weights->last = jiffies;
+}
+
 /* These need the collector's lock. */
 void *ndm_top_merge(struct ndm_top *top, const struct ndm_top_row *new,
 		    const struct ndm_weights *weights);

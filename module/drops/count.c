@@ -3,6 +3,7 @@
 #include "core/cpu_table.h"
 #include "drops/count.h"
 #include "drops/history.h"
+#include "drops/match.h"
 #include "drops/origin.h"
 #include "drops/protocols.h"
 #include "drops/rare.h"
@@ -58,7 +59,7 @@ static struct ndm_cpu_table cpu_table __read_mostly =
  * Find a row for a drop. As the table fills, we give up first an unknown
  * ethertype, then the interface, and at last the whole key, but never the count.
  */
-static struct ndm_drop_count *row_for(struct ndm_drop_key key)
+static noinline struct ndm_drop_count *any_row_for(struct ndm_drop_key key)
 {
 	static const struct ndm_drop_key any_drop = {
 		.iface = NDM_IFACE_MANY,
@@ -83,6 +84,22 @@ static struct ndm_drop_count *row_for(struct ndm_drop_key key)
 	       ndm_cpu_table_last_resort(&cpu_table, &any_drop);
 }
 
+static bool is_ip(u32 proto)
+{
+	return proto == (__force u16)htons(ETH_P_IP) ||
+	       proto == (__force u16)htons(ETH_P_IPV6);
+}
+
+static struct ndm_drop_count *row_for(const struct ndm_drop_key *key)
+{
+	struct ndm_drop_count *row = NULL;
+
+	if (is_ip(key->proto))
+		row = ndm_cpu_table_get_inline(&cpu_table, key, sizeof(*key),
+					       NDM_PRIORITY_NORMAL);
+	return row ?: any_row_for(*key);
+}
+
 /* gso_segs is 0 in what a tap or packet socket sent, until it is segmented. */
 static u32 segments(const struct sk_buff *skb)
 {
@@ -104,7 +121,7 @@ static bool is_flood(struct cpu_sampling *cpu, const struct ndm_drop_key *key,
 	}
 	return time_in_range(jiffies, cpu->flooded_until - FLOOD_MEMORY,
 			     cpu->flooded_until) &&
-	       !memcmp(&cpu->flooded, key, sizeof(*key));
+	       ndm_drop_keys_equal(&cpu->flooded, key);
 }
 
 static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
@@ -137,7 +154,7 @@ static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
  * @rx_sk: the receiving socket or NULL; may be stale
  * @sample: says whether the drop is rare, and then describes it if it is picked
  *
- * Context: any but NMI.
+ * Context: interrupts off, and not in an NMI.
  * Return: whether it was picked.
  */
 bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
@@ -152,10 +169,8 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	u32 generation, tested = ndm_reason_flags(reason);
 	const struct ndm_iface *iface;
 	struct ndm_drop_count *row;
-	unsigned long flags;
 	bool picked;
 
-	local_irq_save(flags);
 	/* Pairs with the registry's release, so the look-up is no older. */
 	generation = smp_load_acquire(&ndm_registry_generation);
 	iface = ndm_iface_at(skb->dev) ?: ndm_origin(skb, rx_sk);
@@ -163,16 +178,16 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 	if (tested)
 		key.pkt_flags = ndm_pkt_flags(skb, rx_sk, iface, tested);
 
-	row = row_for(key);
+	row = row_for(&key);
 	row->count++;
 	row->bytes += skb->len;
 	row->more_packets += segments(skb) - 1;
 	row->last = jiffies;
-	ndm_shortcut_update(row, skb, iface, generation);
 
 	sample->iface = key.iface;
 	picked = ndm_match_allows(skb, iface) && pick(row, sample);
-	local_irq_restore(flags);
+	if (row->sampler.skip > 0 && !sample->rare)
+		ndm_shortcut_make(row, skb, rx_sk, iface, generation);
 	return picked;
 }
 
@@ -190,6 +205,7 @@ static int count_init(void)
 {
 	cpu_table.slots = max_t(u32, roundup_pow_of_two(ndm_entries / 2),
 				MIN_SLOTS);
+	cpu_table.forget = ndm_shortcuts_forget;
 	sampling = ndm_alloc_percpu(sizeof(struct cpu_sampling));
 	return sampling ? 0 : -ENOMEM;
 }

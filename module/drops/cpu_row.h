@@ -12,9 +12,6 @@
  * @bytes: the sum of their lengths
  * @more_packets: GSO segments beyond the first of each
  * @last: the jiffy of the latest drop
- * @dev_or_dst: for shortcuts; the pointer value that gave @key its interface
- * @generation: for shortcuts; the registry's generation at that time, or 0 if
- *	no shortcut may count in this row
  * @sampler: each row has its own, so that a flood cannot hide a rare drop
  */
 struct ndm_drop_count {
@@ -23,8 +20,6 @@ struct ndm_drop_count {
 	u64 bytes;
 	u64 more_packets;
 	unsigned long last;
-	unsigned long dev_or_dst;
-	u32 generation;
 	struct ndm_sampler sampler;
 };
 

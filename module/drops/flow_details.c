@@ -3,10 +3,12 @@
 #include <linux/if_packet.h>
 #include <linux/netfilter/nf_conntrack_tuple_common.h>
 
+#include "core/cpu_table.h"
 #include "drops/flow_details.h"
 
 /* Each detail has a bit in the member named known. */
 static_assert(NDM_DETAILS <= 32);
+static_assert(sizeof(struct ndm_flow_details) % sizeof(u64) == 0);
 
 const char *const ndm_pkt_types[PACKET_LOOPBACK + 1] = {
 	[PACKET_HOST] = "host",
@@ -90,15 +92,11 @@ static const void *value_of(const struct ndm_flow_details *details,
 	return (const void *)details + members[detail].offset;
 }
 
-/* Add the details of @more samples of the same flow. The order does not matter. */
-void ndm_flow_details_merge(struct ndm_flow_details *to,
-			    const struct ndm_flow_details *more)
+static noinline void merge_differences(struct ndm_flow_details *to,
+				       const struct ndm_flow_details *more)
 {
 	unsigned long compared = to->known & more->known & ~SUMMED_UP;
 	unsigned int detail;
-
-	if (!memcmp(to, more, sizeof(*to)))
-		return;
 
 	to->known &= more->known;
 	for_each_set_bit(detail, &compared, NDM_DETAILS)
@@ -111,6 +109,14 @@ void ndm_flow_details_merge(struct ndm_flow_details *to,
 	to->gso_size = max(to->gso_size, more->gso_size);
 	to->tcp_all &= more->tcp_all;
 	to->tcp_any |= more->tcp_any;
+}
+
+/* Add the details of @more samples of the same flow. The order does not matter. */
+void ndm_flow_details_merge(struct ndm_flow_details *to,
+			    const struct ndm_flow_details *more)
+{
+	if (!ndm_words_equal(to, more, sizeof(*to) / sizeof(u64)))
+		merge_differences(to, more);
 }
 
 static void cell_member(struct ndm_text *text, const struct member *member,

@@ -109,7 +109,6 @@ struct ndm_flow_details {
 
 extern const char *const ndm_pkt_types[PACKET_LOOPBACK + 1];
 
-/* These two may be called in any context but NMI. */
 void ndm_read_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 		   struct ndm_flow *flow, struct ndm_flow_details *details);
 void ndm_flow_details_merge(struct ndm_flow_details *to,

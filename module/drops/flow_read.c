@@ -150,16 +150,12 @@ static void read_route_and_socket(struct ndm_flow_details *details,
 				  const struct sk_buff *skb,
 				  const struct sock *rx_sk)
 {
-	unsigned long flags;
-
-	local_irq_save(flags);
 	if (ndm_route_ifindex(skb, &details->oif))
 		details->known |= KNOWN(OIF);
 	if (ndm_socket_cgroup(skb, rx_sk, &details->cgroup))
 		details->known |= KNOWN(CGROUP);
 	if (ndm_sender_uid(skb, &details->uid))
 		details->known |= KNOWN(UID);
-	local_irq_restore(flags);
 }
 
 /**
@@ -167,17 +163,16 @@ static void read_route_and_socket(struct ndm_flow_details *details,
  * @skb: the dropped packet
  * @rx_sk: the receiving socket or NULL; may be stale
  * @flow: its flow
- * @details: its details
+ * @details: all zeros; gets its details
  *
- * Context: any but NMI.
+ * Context: interrupts off.
  */
 void ndm_read_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 		   struct ndm_flow *flow, struct ndm_flow_details *details)
 {
-	struct ndm_headers headers;
+	struct ndm_headers headers = {};
 	struct ndm_frame frame;
 
-	memset(details, 0, sizeof(*details));
 	if (ndm_read_headers(skb, &frame, &headers))
 		read_frame(details, skb, &frame, &headers);
 	if (headers.is_ip)

@@ -50,23 +50,21 @@ void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 		     const struct ndm_drop_sample *sample)
 {
 	struct flow_key key = { .drop = sample->key };
-	struct ndm_flow_details details;
+	struct ndm_flow_details details = {};
 	struct flow_count *count;
-	unsigned long flags;
 
 	/* AF_UNIX and netlink have no flows. */
 	if (!skb->protocol)
 		return;
 	ndm_read_flow(skb, rx_sk, &key.flow, &details);
 
-	local_irq_save(flags);
-	count = ndm_top_record(&flows, &key, sample->weight,
-			       ndm_sample_priority(sample));
+	count = ndm_cpu_table_get_inline(&flows.cpu_table, &key, sizeof(key),
+					 ndm_sample_priority(sample));
+	ndm_top_count(&flows, count ? &count->weights : NULL, sample->weight);
 	if (count && count->weights.samples == 1)
 		count->details = details;
 	else if (count)
 		ndm_flow_details_merge(&count->details, &details);
-	local_irq_restore(flags);
 }
 
 static void remember_flow(const struct ndm_drop_row *owner, const struct flow_count *count)
@@ -93,7 +91,7 @@ static void merge_flow(const void *data)
 		row->details = count->details;
 	else
 		ndm_flow_details_merge(&row->details, &count->details);
-	remember_flow(ndm_table_find(&ndm_rows.table, &row->head.owner), count);
+	remember_flow(ndm_row_for(&count->key.drop), count);
 }
 
 static void cell_l4(struct ndm_text *text, const struct ndm_flow *flow)

@@ -3,26 +3,6 @@
 
 #include "drops/frame.h"
 
-/* On tun or WireGuard, the MAC header is only another name for the IP one. */
-static bool starts_with_ip(const struct sk_buff *skb)
-{
-	u8 version = *skb_mac_header(skb) >> 4;
-
-	return skb->mac_header == skb->network_header &&
-	       ((version == 4 && skb->protocol == htons(ETH_P_IP)) ||
-		(version == 6 && skb->protocol == htons(ETH_P_IPV6)));
-}
-
-/* Return whether eth_hdr() can be read, and belongs to this packet. */
-bool ndm_has_ethernet(const struct sk_buff *skb)
-{
-	return skb_mac_header_was_set(skb) &&
-	       skb->mac_header + ETH_HLEN <= skb_tail_pointer(skb) - skb->head &&
-	       (eth_hdr(skb)->h_proto == skb->protocol ||
-		skb->protocol == htons(ETH_P_802_2)) &&
-	       !starts_with_ip(skb);
-}
-
 /* IPv6 sets the protocol of an skb before it writes any of its bytes. */
 static bool is_unwritten(const struct sk_buff *skb)
 {
@@ -82,21 +62,28 @@ u32 ndm_copy_bytes(const struct sk_buff *skb, int offset, void *to, u32 most)
 	return len;
 }
 
+static noinline void parse_copy(const struct sk_buff *skb, int offset,
+				struct ndm_headers *headers)
+{
+	u8 bytes[NDM_HEADER_BYTES];
+	u32 len = ndm_copy_bytes(skb, offset, bytes, sizeof(bytes));
+
+	ndm_parse_headers(headers, ntohs(skb->protocol), bytes, len);
+}
+
 /**
  * ndm_read_headers() - find a packet and parse its headers
  * @skb: the packet
  * @frame: where it lies; only set on success
- * @headers: the result, which is all zeros on failure
+ * @headers: all zeros; gets the result
  *
  * Return: false for what is no packet.
  */
 bool ndm_read_headers(const struct sk_buff *skb, struct ndm_frame *frame,
 		      struct ndm_headers *headers)
 {
-	u8 bytes[NDM_HEADER_BYTES];
-	u32 len;
+	int len;
 
-	memset(headers, 0, sizeof(*headers));
 	if (!ndm_find_frame(skb, frame))
 		return false;
 
@@ -104,7 +91,11 @@ bool ndm_read_headers(const struct sk_buff *skb, struct ndm_frame *frame,
 		headers->flow.has = NDM_FLOW_VLAN;
 		headers->flow.vlan = skb_vlan_tag_get_id(skb);
 	}
-	len = ndm_copy_bytes(skb, frame->payload, bytes, sizeof(bytes));
-	ndm_parse_headers(headers, ntohs(skb->protocol), bytes, len);
+	len = min_t(int, skb->len - frame->payload, NDM_HEADER_BYTES);
+	if (len > 0 && frame->payload + len <= (int)skb_headlen(skb))
+		ndm_parse_headers(headers, ntohs(skb->protocol),
+				  skb->data + frame->payload, len);
+	else
+		parse_copy(skb, frame->payload, headers);
 	return true;
 }

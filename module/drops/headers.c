@@ -54,7 +54,8 @@ static u16 be16_at(const u8 *at)
 	return at[0] << 8 | at[1];
 }
 
-static void parse_l4(struct ndm_headers *headers, struct cursor *cursor)
+static __always_inline void parse_l4(struct ndm_headers *headers,
+				     struct cursor *cursor)
 {
 	const u8 *header = take(cursor, PORTS_LEN);
 	struct ndm_flow *flow = &headers->flow;
@@ -79,8 +80,8 @@ static void parse_l4(struct ndm_headers *headers, struct cursor *cursor)
 	}
 }
 
-static void set_ends(struct ndm_flow *flow, u16 family, const u8 *src,
-		     const u8 *dst)
+static __always_inline void set_ends(struct ndm_flow *flow, u16 family,
+				     const u8 *src, const u8 *dst)
 {
 	size_t len = family == NDM_FLOW_IPV4 ? 4 : 16;
 

@@ -29,11 +29,11 @@ void ndm_match_set(const struct ndm_filter *filter)
 		synchronize_rcu();
 }
 
-/* Return whether a drop may be sampled. Interrupts must be off. */
-bool ndm_match_allows(const struct sk_buff *skb, const struct ndm_iface *iface)
+/* The part of ndm_match_allows() that reads the packet. */
+bool ndm_match_test(const struct sk_buff *skb, const struct ndm_iface *iface)
 {
 	const struct ndm_filter *filter = rcu_dereference_sched(in_force);
-	struct ndm_headers headers;
+	struct ndm_headers headers = {};
 	struct ndm_frame frame;
 
 	if (!filter)

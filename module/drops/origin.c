@@ -14,12 +14,31 @@
 
 #include "drops/origin.h"
 
-/* Test the address first, as the copy would even read a device's registers. */
-static bool guarded_copy(void *to, const void *object, size_t offset,
-			 size_t size)
+#define RAM_PAGE_BITS 4
+
+/* The last byte of some pages that each CPU has found to be RAM, or else 0. */
+static DEFINE_PER_CPU(unsigned long, ram_pages[1 << RAM_PAGE_BITS]);
+
+/* virt_addr_valid() costs as much as the copy, and the same objects come again. */
+static __always_inline bool is_ram(const void *address)
 {
-	return object && virt_addr_valid(object + offset) &&
-	       IS_ALIGNED((unsigned long)object, sizeof(void *)) &&
+	unsigned long page = (unsigned long)address | ~PAGE_MASK;
+	u32 slot = (page >> PAGE_SHIFT) % BIT(RAM_PAGE_BITS);
+
+	if (this_cpu_read(ram_pages[slot]) == page)
+		return true;
+	if (!virt_addr_valid(address))
+		return false;
+	this_cpu_write(ram_pages[slot], page);
+	return true;
+}
+
+/* Test the address first, as the copy would even read a device's registers. */
+static __always_inline bool guarded_copy(void *to, const void *object,
+					 size_t offset, size_t size)
+{
+	return object && IS_ALIGNED((unsigned long)object, sizeof(void *)) &&
+	       is_ram(object + offset) &&
 	       !copy_from_kernel_nofault(to, object + offset, size);
 }
 
@@ -43,6 +62,8 @@ static const struct ndm_iface *namespace_of(const struct sock *sk)
 	if (!IS_ENABLED(CONFIG_NET_NS))
 		return ndm_iface_at(&init_net);
 
+	if (!sk)
+		return NULL;
 	iface = iface_behind(sk, offsetof(struct sock_common, skc_net));
 	return iface && !iface->ifindex ? iface : NULL;
 }
@@ -134,18 +155,17 @@ bool ndm_route_ifindex(const struct sk_buff *skb, u32 *ifindex)
  */
 static const struct sock *held_socket(const struct sk_buff *skb)
 {
-	if (skb->skb_iif && ndm_iface_at(skb->dev))
+	if (!skb->destructor || (skb->skb_iif && ndm_iface_at(skb->dev)))
 		return NULL;
-	return skb->destructor ? skb->sk : NULL;
+	return skb->sk;
 }
 
 /* A request or time-wait socket ends after its struct sock_common. */
-static bool is_full_socket(const struct sock *sk)
+static bool has_full_state(const struct sock *sk)
 {
 	u8 state;
 
-	return namespace_of(sk) &&
-	       copy_member(state, sk, struct sock_common, skc_state) &&
+	return copy_member(state, sk, struct sock_common, skc_state) &&
 	       state != TCP_TIME_WAIT && state != TCP_NEW_SYN_RECV;
 }
 
@@ -155,7 +175,8 @@ static const void *cgroup_of(const struct sock *sk)
 #ifdef CONFIG_SOCK_CGROUP_DATA
 	struct sock_cgroup_data data;
 
-	if (is_full_socket(sk) && copy_member(data, sk, struct sock, sk_cgrp_data))
+	if (namespace_of(sk) && has_full_state(sk) &&
+	    copy_member(data, sk, struct sock, sk_cgrp_data))
 		return sock_cgroup_ptr(&data);
 #endif
 	return NULL;
@@ -187,9 +208,13 @@ static const void *directory_of(const void *cgroup)
 bool ndm_socket_cgroup(const struct sk_buff *skb, const struct sock *rx_sk,
 		       u64 *id)
 {
-	const void *cgroup = cgroup_of(rx_sk ?: held_socket(skb));
-	const void *directory = directory_of(cgroup), *owner;
+	const struct sock *sk = rx_sk ?: held_socket(skb);
+	const void *cgroup, *directory, *owner;
 
+	if (!sk)
+		return false;
+	cgroup = cgroup_of(sk);
+	directory = directory_of(cgroup);
 	return copy_member(*id, directory, struct kernfs_node, id) &&
 	       copy_member(owner, directory, struct kernfs_node, priv) &&
 	       owner == cgroup;
@@ -198,12 +223,13 @@ bool ndm_socket_cgroup(const struct sk_buff *skb, const struct sock *rx_sk,
 /* A tunnel or a veth can take a packet to another namespace with its socket. */
 static bool was_sent_here(const struct sk_buff *skb, const struct sock *sk)
 {
-	const struct ndm_iface *device;
+	const struct ndm_iface *space, *device;
 
-	if (skb->skb_iif || !is_full_socket(sk))
+	space = namespace_of(sk);
+	if (!space || !has_full_state(sk))
 		return false;
 	device = ndm_iface_at(skb->dev) ?: route_device(skb);
-	return device && device->namespace == ndm_iface_id(namespace_of(sk));
+	return device && device->namespace == space->id;
 }
 
 /**
@@ -221,10 +247,10 @@ static bool was_sent_here(const struct sk_buff *skb, const struct sock *sk)
  */
 bool ndm_sender_uid(const struct sk_buff *skb, u32 *uid)
 {
-	const struct sock *sk = held_socket(skb);
+	const struct sock *sk = skb->skb_iif ? NULL : held_socket(skb);
 	const void *socket, *again, *file, *cred;
 
-	if (!was_sent_here(skb, sk) ||
+	if (!sk || !was_sent_here(skb, sk) ||
 	    !copy_member(socket, sk, struct sock, sk_socket) ||
 	    !copy_member(file, socket, struct socket, file) ||
 	    !copy_member(cred, file, struct file, f_cred) ||

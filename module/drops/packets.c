@@ -88,14 +88,14 @@ static void fill(struct packet *packet, const struct sk_buff *skb,
 					  ring.snaplen);
 }
 
-void ndm_sample_packet(const struct sk_buff *skb,
-		       const struct ndm_drop_sample *sample)
+static noinline void capture(const struct sk_buff *skb,
+			     const struct ndm_drop_sample *sample)
 {
 	struct ndm_frame frame;
 	struct packet *packet;
 	unsigned long flags;
 
-	if (!READ_ONCE(ring.snaplen) || !ndm_find_frame(skb, &frame))
+	if (!ndm_find_frame(skb, &frame))
 		return;
 
 	raw_spin_lock_irqsave(&ring_lock, flags);
@@ -106,6 +106,13 @@ void ndm_sample_packet(const struct sk_buff *skb,
 		fill(packet, skb, &frame);
 	}
 	raw_spin_unlock_irqrestore(&ring_lock, flags);
+}
+
+void ndm_sample_packet(const struct sk_buff *skb,
+		       const struct ndm_drop_sample *sample)
+{
+	if (READ_ONCE(ring.snaplen))
+		capture(skb, sample);
 }
 
 /* Get the range of sequence numbers that the ring holds now. */

@@ -42,12 +42,14 @@ static u32 conntrack_drops(const struct net *net, int cpu)
 {
 #if IS_ENABLED(CONFIG_NF_CONNTRACK)
 	struct ip_conntrack_stat __percpu *all = READ_ONCE(net->ct.stat);
-	struct ip_conntrack_stat stat;
 
-	/* nf_conntrack frees these as it unloads, and leaves the pointer. */
-	if (all && rcu_access_pointer(nf_ct_hook) &&
-	    !copy_from_kernel_nofault(&stat, per_cpu_ptr(all, cpu), sizeof(stat)))
-		return stat.drop + stat.insert_failed;
+	if (all && rcu_access_pointer(nf_ct_hook)) {
+		struct ip_conntrack_stat stat;
+
+		/* nf_conntrack frees these as it unloads, and leaves the pointer. */
+		if (!copy_from_kernel_nofault(&stat, per_cpu_ptr(all, cpu), sizeof(stat)))
+			return stat.drop + stat.insert_failed;
+	}
 #endif
 	return 0;
 }
@@ -105,17 +107,25 @@ static bool take_reading(const struct net *net, int cpu, enum ndm_kernel_count w
 	return moved;
 }
 
+/* A namespace keeps its counters for as long as it has a device. */
+static bool has_moved(const struct net_device *dev, enum ndm_kernel_count which)
+{
+	return dev && take_reading(dev_net(dev), smp_processor_id(), which);
+}
+
 /* Return whether the kernel has raised that counter for @pkt. */
 bool ndm_kernel_counted(const struct ndm_pkt *pkt, enum ndm_kernel_count which)
 {
-	/* A namespace keeps its counters for as long as it has a device. */
-	return pkt->dev && take_reading(dev_net(pkt->dev), smp_processor_id(), which);
+	return has_moved(pkt->dev, which);
 }
 
-/* Return whether conntrack had no room for @pkt, or another took its entry. */
-bool ndm_conntrack_has_dropped(const struct ndm_pkt *pkt)
+/*
+ * Return whether conntrack had no room for the packet, or another took its entry.
+ * @dev is from ndm_live_device().
+ */
+bool ndm_conntrack_has_dropped(const struct net_device *dev)
 {
-	if (!ndm_kernel_counted(pkt, NDM_COUNT_CONNTRACK_DROP))
+	if (!has_moved(dev, NDM_COUNT_CONNTRACK_DROP))
 		return false;
 	__this_cpu_write(cpus->conntrack_until, jiffies + CONNTRACK_MEMORY);
 	return true;

@@ -18,7 +18,7 @@ enum ndm_kernel_count {
 extern struct ndm_component ndm_pkt_counters_component;
 
 bool ndm_kernel_counted(const struct ndm_pkt *pkt, enum ndm_kernel_count which);
-bool ndm_conntrack_has_dropped(const struct ndm_pkt *pkt);
+bool ndm_conntrack_has_dropped(const struct net_device *dev);
 bool ndm_conntrack_is_dropping(void);
 
 #endif

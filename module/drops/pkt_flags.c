@@ -41,7 +41,7 @@ static bool is_delivered(const struct sk_buff *skb)
 	return skb->destructor == sock_rfree || has_error_note(skb);
 }
 
-static u32 layer_flags(const struct sk_buff *skb)
+static __always_inline u32 layer_flags(const struct sk_buff *skb)
 {
 	if (skb->network_header && skb_network_offset(skb) < 0)
 		return NDM_PKT_PULLED;
@@ -91,25 +91,13 @@ static u32 ip_layer_flags(const struct ndm_pkt *pkt)
 		pkt_flags |= NDM_PKT_BY_PROCESS;
 	if (pkt->wanted & NDM_PKT_REJECT_ROUTE && has_reject_route(pkt))
 		pkt_flags |= NDM_PKT_REJECT_ROUTE;
-	if (pkt->wanted & NDM_PKT_CONNTRACK && ndm_conntrack_has_dropped(pkt))
+	if (pkt->wanted & NDM_PKT_CONNTRACK && ndm_conntrack_has_dropped(pkt->dev))
 		pkt_flags |= NDM_PKT_CONNTRACK;
 	return pkt_flags;
 }
 
-/**
- * ndm_pkt_flags() - read what the class of a drop may depend on
- * @skb: the dropped packet
- * @rx_sk: the receiving socket or NULL; may be stale
- * @iface: its interface, or NULL
- * @wanted: the flags that the rules test for its reason
- *
- * Call this once for a drop, as some flags come from a change in a counter.
- *
- * Context: interrupts off.
- * Return: those of @wanted that hold.
- */
-u32 ndm_pkt_flags(const struct sk_buff *skb, const struct sock *rx_sk,
-		  const struct ndm_iface *iface, u32 wanted)
+static noinline u32 any_flags(const struct sk_buff *skb, const struct sock *rx_sk,
+			      const struct ndm_iface *iface, u32 wanted)
 {
 	struct ndm_pkt pkt = {
 		.skb = skb,
@@ -136,4 +124,32 @@ u32 ndm_pkt_flags(const struct sk_buff *skb, const struct sock *rx_sk,
 	if (!(pkt.flags & (NDM_PKT_PULLED | NDM_PKT_FRAME | NDM_PKT_SENT)))
 		pkt.flags |= ip_layer_flags(&pkt);
 	return wanted & (pkt.flags | ndm_control_flags(&pkt) | ndm_tcp_flags(&pkt));
+}
+
+/* A firewall's drops are the commonest that have a flag, and need no header. */
+static u32 conntrack_flag(const struct sk_buff *skb, const struct ndm_iface *iface)
+{
+	if (!skb->protocol || layer_flags(skb) & (NDM_PKT_PULLED | NDM_PKT_FRAME))
+		return 0;
+	return ndm_conntrack_has_dropped(ndm_live_device(iface)) ? NDM_PKT_CONNTRACK : 0;
+}
+
+/**
+ * ndm_pkt_flags() - read what the class of a drop may depend on
+ * @skb: the dropped packet
+ * @rx_sk: the receiving socket or NULL; may be stale
+ * @iface: its interface, or NULL
+ * @wanted: the flags that the rules test for its reason
+ *
+ * Call this once for a drop, as some flags come from a change in a counter.
+ *
+ * Context: interrupts off.
+ * Return: those of @wanted that hold.
+ */
+u32 ndm_pkt_flags(const struct sk_buff *skb, const struct sock *rx_sk,
+		  const struct ndm_iface *iface, u32 wanted)
+{
+	if (wanted == NDM_PKT_CONNTRACK)
+		return conntrack_flag(skb, iface);
+	return any_flags(skb, rx_sk, iface, wanted);
 }

@@ -58,6 +58,20 @@
 #define NDM_PKT_RARE \
 	(NDM_PKT_PFMEMALLOC | NDM_PKT_UNREADY | NDM_PKT_DEAD_END | NDM_PKT_CONNTRACK)
 
+/*
+ * These follow from a packet's addresses, protocol, TTL and destination port, so
+ * a flood in which those stay the same gets its shortcut too. The price is like
+ * the one above: such a packet that a mark sends down another route is counted
+ * with the flood.
+ */
+#define NDM_PKT_OF_SERVICE \
+	(NDM_PKT_MULTICAST | NDM_PKT_REJECT_ROUTE | NDM_PKT_ANNOUNCEMENT | \
+	 NDM_PKT_DHCP_REPLY | NDM_PKT_TRACEROUTE)
+
+#define NDM_PKT_TCP \
+	(NDM_PKT_TCP_EMPTY | NDM_PKT_TCP_SYN | NDM_PKT_TCP_UNOWNED | \
+	 NDM_PKT_TCP_REFUSED | NDM_PKT_TCP_DUPLICATE | NDM_PKT_TCP_FIRST_TRY)
+
 static __always_inline u32 ndm_address_flags(const struct sk_buff *skb)
 {
 	if (skb->pkt_type == PACKET_OTHERHOST)

@@ -74,7 +74,7 @@ static __always_inline bool is_among_first(struct tally *tally, u32 value)
 }
 
 /*
- * Every drop of a flood comes here, and the full parser costs too much for that.
+ * Every drop of a varied flood comes here, and the full parser costs too much.
  * This reads only the linear data, and gives up on the port if it is not plain
  * to see. A mistake changes which drops are sampled, but not what they weigh.
  */
@@ -112,25 +112,20 @@ static bool read_ends(const struct sk_buff *skb, u32 *source, u32 *service)
  * ndm_is_rare() - count a drop by the firewall, and say if it must be sampled
  * @skb: the dropped packet
  *
- * Context: any but NMI.
+ * Context: interrupts off.
  * Return: whether this CPU is flooded, and has lately seen few like it.
  */
 bool ndm_is_rare(const struct sk_buff *skb)
 {
-	struct watch *watch;
+	struct watch *watch = this_cpu_ptr(watches);
 	u32 source, service;
-	unsigned long flags;
-	bool rare = false;
+	bool rare;
 
-	local_irq_save(flags);
-	watch = this_cpu_ptr(watches);
 	/* A flood renews the watch after a second, so the other one is slack. */
-	if (is_younger(watch, 2 * HZ) && read_ends(skb, &source, &service)) {
-		rare = is_among_first(&watch->sources, source);
-		rare |= is_among_first(&watch->services, service);
-	}
-	local_irq_restore(flags);
-	return rare;
+	if (!is_younger(watch, 2 * HZ) || !read_ends(skb, &source, &service))
+		return false;
+	rare = is_among_first(&watch->sources, source);
+	return is_among_first(&watch->services, service) || rare;
 }
 
 static int rare_init(void)

@@ -15,6 +15,7 @@
 /* CPUs mostly see the same drops, so more of them need no more rows. */
 #define MAX_CPU_SHARES		4
 #define MAX_ETHERTYPE_ROWS	48
+#define FOUND_ROW_BITS		4
 
 /* A quota limits how many rows of one kind the table may hold. */
 struct quota {
@@ -22,6 +23,25 @@ struct quota {
 	u32 rows;
 	struct ndm_backoff backoff;
 };
+
+/**
+ * struct found_row - where a probe's key was last found to count
+ * @raw: the key
+ * @jiffy: when. No module can give way to another at its address in the same one.
+ * @row: the row, unless that has moved since
+ * @id: the id of that row
+ *
+ * A drain brings hundreds of flows for a few keys, and to classify a key costs
+ * several times as much as all else that is done for a flow.
+ */
+struct found_row {
+	struct ndm_drop_key raw;
+	u64 jiffy;
+	struct ndm_drop_row *row;
+	u64 id;
+};
+
+static struct found_row found_rows[1 << FOUND_ROW_BITS];
 
 static struct ndm_counter drop_events __read_mostly;
 static struct ndm_counter lost_drop_rows __read_mostly =
@@ -248,8 +268,7 @@ static void evict_live_rows(void)
 		ndm_backoff_start(&eviction_backoff);
 }
 
-/* Find or add the row that a probe's key counts in. Other rows may move. */
-struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
+static struct ndm_drop_row *find_or_add(const struct ndm_drop_key *raw)
 {
 	struct ndm_row_key key = name_and_classify(raw);
 	struct ndm_drop_row *row;
@@ -263,6 +282,27 @@ struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
 		count_row(&row->key, 1);
 	}
 	return row;
+}
+
+static bool still_holds(const struct found_row *found, const struct ndm_drop_key *raw)
+{
+	return found->jiffy == get_jiffies_64() && ndm_drop_keys_equal(&found->raw, raw) &&
+	       (void *)found->row < ndm_table_end(&ndm_rows.table) &&
+	       found->row->id == found->id;
+}
+
+/* Find or add the row that a probe's key counts in. Other rows may move. */
+struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
+{
+	struct found_row *found = &found_rows[ndm_drop_key_hash(raw, FOUND_ROW_BITS)];
+
+	if (!still_holds(found, raw)) {
+		found->row = find_or_add(raw);
+		found->raw = *raw;
+		found->jiffy = get_jiffies_64();
+		found->id = found->row->id;
+	}
+	return found->row;
 }
 
 /* Add a struct ndm_drop_count that was drained from a CPU to its merged row. */
@@ -289,12 +329,14 @@ void ndm_rows_merge(const void *data)
 
 static void rows_collect(void)
 {
+	memset(found_rows, 0, sizeof(found_rows));
 	ndm_iface_table_fold_forgotten(&ndm_rows);
 }
 
 static void rows_reset(void)
 {
 	ndm_iface_table_clear(&ndm_rows);
+	memset(found_rows, 0, sizeof(found_rows));
 	noise.rows = 0;
 	ethertypes.rows = 0;
 	eviction_backoff.until = 0;
@@ -314,6 +356,7 @@ static int rows_init(void)
 {
 	u32 shares = min_t(u32, num_possible_cpus(), MAX_CPU_SHARES);
 
+	memset(found_rows, 0, sizeof(found_rows));
 	return ndm_iface_table_init(&ndm_rows, ndm_entries * shares,
 			       NDM_DROP_WILDCARDS);
 }

@@ -1,121 +1,215 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The shortcut cache makes the drops of a flood cheap.
+ * Shortcuts make the drops of a flood cheap.
  *
- * To count a drop in general, we look its device up in the registry, build a
- * key, and search this CPU's table for it. In a flood the answer is the same
- * each time. So each CPU has a small array of pointers to its rows, indexed by
- * a hash of what the probe has at hand: the location, the protocol, and the
- * value of skb->dev.
+ * To count a drop in general, we look its device up in the registry, work out
+ * its packet flags, and search this CPU's table for its row. In a flood the
+ * answer is the same each time. So when a row's sampler is about to pass over
+ * some drops, the CPU notes how to tell those from what the probe has at hand.
  *
- * A pointer in the array is only a guess. It is never NULL and never cleared,
- * and it always points to valid memory, as rows are not freed before unload.
- * The row itself says whether the guess is right:
+ * The probe itself tries the CPU's latest shortcut. The others are in a small
+ * hash table, which costs a call.
  *
- * - Its key must have the drop's location, reason and protocol. A drain that
- *   frees the row zeroes it, after which nothing matches.
- * - It must have been made for the same value of skb->dev.
- * - The registry's generation must not have changed since then. If it has, a
- *   new device may have taken that address.
- *
- * A drop that the sampler has to decide on takes the general path too. That
- * happens at least once in each jiffy, which keeps the row's time current.
+ * A shortcut ends with the jiffy in which it was made, which keeps the row's time
+ * current. It also ends when the registry's generation changes, as a new device
+ * may then have taken an address, and when a drain frees rows of its CPU.
  */
 #ifndef NDM_DROPS_SHORTCUT_H
 #define NDM_DROPS_SHORTCUT_H
 
+#include <linux/ip.h>
 #include <linux/irqflags.h>
 #include <linux/skbuff.h>
 
 #include "compat/skb_events.h"
 #include "core/registry.h"
 #include "drops/cpu_row.h"
-#include "drops/match.h"
 #include "drops/pkt_flags.h"
 
-#define NDM_SHORTCUT_BITS 8
+#define NDM_SHORTCUT_BITS 6
+
+/* The start of an IPv4 packet that has no options, at any alignment. */
+struct ndm_ipv4_ends {
+	u8 unused[offsetof(struct iphdr, ttl)];
+	u16 ttl_and_protocol;
+	__sum16 checksum;
+	u64 addresses;
+	__be16 sport;
+	__be16 dport;
+} __packed;
+
+/* What a drop's headers must share with the drop that made the shortcut. */
+enum ndm_likeness {
+	NDM_ANY_PACKET,
+	NDM_SAME_SERVICE,	/* the addresses, protocol, TTL and destination port */
+	NDM_SAME_CONNECTION,	/* the source port too */
+};
+
+/**
+ * struct ndm_shortcut - leads drops of one kind to their row
+ * @row: the row, on this CPU
+ * @location: the caller of kfree_skb, or 0 if the shortcut is not in use
+ * @place: the pointer value that decided the interface; see ndm_drop_place()
+ * @addresses: from struct ndm_ipv4_ends, unless @likeness is NDM_ANY_PACKET
+ * @stamp: the jiffy plus the registry's generation. Both only grow, so the sum
+ *	stays the same only while both do.
+ * @reason: the kernel's reason
+ * @iif: skb->skb_iif
+ * @proto: skb->protocol
+ * @ttl_and_protocol: as @addresses
+ * @sport: as @addresses
+ * @dport: as @addresses
+ * @likeness: an enum ndm_likeness
+ */
+struct ndm_shortcut {
+	struct ndm_drop_count *row;
+	unsigned long location;
+	unsigned long place;
+	u64 addresses;
+	u32 stamp;
+	u32 reason;
+	int iif;
+	__be16 proto;
+	u16 ttl_and_protocol;
+	__be16 sport;
+	__be16 dport;
+	u8 likeness;
+};
 
 struct ndm_shortcuts {
-	struct ndm_drop_count *rows[1 << NDM_SHORTCUT_BITS];
+	struct ndm_shortcut slots[1 << NDM_SHORTCUT_BITS];
 };
 
 extern struct ndm_component ndm_shortcut_component;
 extern struct ndm_shortcuts __percpu *ndm_shortcuts;
+DECLARE_PER_CPU(struct ndm_shortcut, ndm_latest_shortcut);
 
-void ndm_shortcut_update(struct ndm_drop_count *row, const struct sk_buff *skb,
-			 const struct ndm_iface *iface, u32 generation);
+void ndm_shortcut_make(struct ndm_drop_count *row, const struct sk_buff *skb,
+		       const struct sock *rx_sk, const struct ndm_iface *iface,
+		       u32 generation);
+void ndm_shortcuts_forget(int cpu);
 
 /*
  * Return the pointer value that decides a drop's interface. On an output hook
- * the skb has no device yet, and its route decides. Routes are freed by RCU, so
- * the address of one cannot be reused within the jiffy that a shortcut lasts.
+ * the skb has no device yet, and in TCP it has none any more, so its route
+ * decides. A route belongs to one namespace and is freed by RCU, so its address
+ * cannot be reused within the jiffy that a shortcut lasts. A socket's can, so a
+ * shortcut that rests on one is only for the same connection.
  */
-static __always_inline unsigned long ndm_dev_or_dst(const struct sk_buff *skb)
+static __always_inline unsigned long ndm_drop_place(const struct sk_buff *skb,
+						    const struct sock *rx_sk)
 {
-	unsigned long value = (unsigned long)skb->dev;
-
-	if (unlikely(!value) && !skb->skb_iif)
-		value = skb->_skb_refdst;
-	return value;
+	return (unsigned long)skb->dev ?: skb->_skb_refdst ?:
+	       (unsigned long)(rx_sk ?: skb->sk);
 }
 
-static __always_inline u32 ndm_shortcut_slot(const struct sk_buff *skb,
-					     unsigned long location)
+/* Interrupts must be off. */
+static __always_inline struct ndm_shortcut *
+ndm_shortcut_slot(const struct sk_buff *skb, unsigned long location, u32 reason,
+		  unsigned long place)
 {
-	return hash_32(ndm_dev_or_dst(skb) + location +
-		       (__force u16)skb->protocol, NDM_SHORTCUT_BITS);
+	u32 sum = place + location + reason + (__force u16)skb->protocol;
+
+	return &this_cpu_ptr(ndm_shortcuts)->slots[hash_32(sum, NDM_SHORTCUT_BITS)];
 }
 
-static __always_inline bool
-ndm_shortcut_fits(const struct ndm_drop_count *row, const struct sk_buff *skb,
-		  unsigned long location, u32 reason)
+/*
+ * The header of a malformed packet may reach past its tail, but the shared info
+ * follows the end, so this never reads outside the skb's head.
+ */
+static __always_inline bool ndm_shortcut_has_ends(const struct ndm_shortcut *shortcut,
+						  const struct sk_buff *skb)
 {
-	if (row->dev_or_dst != ndm_dev_or_dst(skb) ||
-	    row->generation != READ_ONCE(ndm_registry_generation) ||
-	    row->key.location != location || row->key.reason != reason ||
-	    row->key.proto != (__force u16)skb->protocol)
+	const struct ndm_ipv4_ends *ends = (void *)skb_network_header(skb);
+
+	return likely(skb->network_header <= skb_end_offset(skb)) &&
+	       likely(ends->addresses == shortcut->addresses) &&
+	       likely(ends->ttl_and_protocol == shortcut->ttl_and_protocol) &&
+	       likely(ends->dport == shortcut->dport);
+}
+
+static __always_inline bool ndm_shortcut_fits(const struct ndm_shortcut *shortcut,
+					      const struct sk_buff *skb,
+					      unsigned long location, u32 reason,
+					      unsigned long place)
+{
+	if (unlikely(shortcut->location != location || shortcut->reason != reason ||
+		     shortcut->place != place || shortcut->proto != skb->protocol ||
+		     shortcut->stamp != (u32)jiffies + READ_ONCE(ndm_registry_generation) ||
+		     skb_is_gso(skb)))
 		return false;
 
-	/*
-	 * On a kernel with reasons, only rows that have no packet flags get a
-	 * shortcut. Without reasons every row needs them.
-	 */
-	return NDM_HAS_REASONS ||
-	       row->key.pkt_flags == (ndm_address_flags(skb) | ndm_checksum_flags(skb));
+	/* Without reasons, every row depends on these flags. */
+	if (!NDM_HAS_REASONS &&
+	    (skb_pfmemalloc(skb) || shortcut->row->key.pkt_flags !=
+				    (ndm_address_flags(skb) | ndm_checksum_flags(skb))))
+		return false;
+	if (likely(shortcut->likeness))
+		return ndm_shortcut_has_ends(shortcut, skb);
+	return likely(!skb_pfmemalloc(skb));
+}
+
+/* A drop that the sampler has to decide on takes the general path. */
+static __always_inline bool ndm_shortcut_take(const struct ndm_shortcut *shortcut,
+					      const struct sk_buff *skb)
+{
+	struct ndm_drop_count *row = shortcut->row;
+
+	if (unlikely(--row->sampler.skip < 0))
+		return false;
+	row->count++;
+	row->bytes += skb->len;
+	return true;
 }
 
 /**
- * ndm_shortcut_count() - count one more drop of a flood, without a call
+ * ndm_count_by_latest_shortcut() - count one more drop of a flood, without a call
  * @skb: the dropped packet
  * @location: the caller of kfree_skb
  * @reason: the kernel's reason
  *
+ * A drop that ndm_is_rare() would pick never fits this shortcut.
+ *
  * Context: any but NMI.
- * Return: true if the drop is counted. Otherwise nothing has changed, and the
- * caller must use ndm_count_drop().
+ * Return: true if the drop is counted.
  */
-static __always_inline bool ndm_shortcut_count(const struct sk_buff *skb,
-					       unsigned long location,
-					       u32 reason)
+static __always_inline bool ndm_count_by_latest_shortcut(const struct sk_buff *skb,
+							 unsigned long location,
+							 u32 reason)
 {
-	struct ndm_drop_count *row;
+	const struct ndm_shortcut *shortcut;
 	unsigned long flags;
 
-	if (static_branch_unlikely(&ndm_match_active) ||
-	    unlikely(skb_is_gso(skb) || skb_pfmemalloc(skb)))
-		return false;
-
 	local_irq_save(flags);
-	row = __this_cpu_read(ndm_shortcuts->rows[ndm_shortcut_slot(skb, location)]);
-	if (likely(ndm_shortcut_fits(row, skb, location, reason) &&
-		   ndm_sampler_skips(&row->sampler))) {
-		row->count++;
-		row->bytes += skb->len;
+	shortcut = this_cpu_ptr(&ndm_latest_shortcut);
+	/* Here and below, this keeps the compiler from holding a value twice. */
+	OPTIMIZER_HIDE_VAR(shortcut);
+	if (likely(ndm_shortcut_fits(shortcut, skb, location, reason,
+				     (unsigned long)skb->dev ?: skb->_skb_refdst) &&
+		   ndm_shortcut_take(shortcut, skb))) {
 		local_irq_restore(flags);
 		return true;
 	}
+	OPTIMIZER_HIDE_VAR(flags);
 	local_irq_restore(flags);
 	return false;
+}
+
+/* The same by any shortcut, for a drop that is not rare. Interrupts must be off. */
+static __always_inline bool ndm_count_by_shortcut(const struct sk_buff *skb,
+						  unsigned long location, u32 reason,
+						  const struct sock *rx_sk)
+{
+	const struct ndm_ipv4_ends *ends = (void *)skb_network_header(skb);
+	unsigned long place = ndm_drop_place(skb, rx_sk);
+	const struct ndm_shortcut *shortcut;
+
+	shortcut = ndm_shortcut_slot(skb, location, reason, place);
+	return ndm_shortcut_fits(shortcut, skb, location, reason, place) &&
+	       (skb->dev || shortcut->iif == skb->skb_iif) &&
+	       (shortcut->likeness != NDM_SAME_CONNECTION ||
+		shortcut->sport == ends->sport) &&
+	       ndm_shortcut_take(shortcut, skb);
 }
 
 #endif

@@ -15,15 +15,9 @@
 #include "latency/hooks.h"
 #include "memory/hooks.h"
 
-/* Return whether there is more to do for a drop than its shortcut does. */
-static __always_inline bool needs_a_look(bool followed, u32 reason)
-{
-	return followed || reason == ndm_firewall_reason;
-}
-
 /*
- * Handle a drop that no shortcut has counted. The parameters are in the same
- * order as the probe's, so the probe has no register to move.
+ * Handle a drop that the latest shortcut has not counted. The parameters are in
+ * the same order as the probe's, so the probe has no register to move.
  */
 static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb,
 					      unsigned long location, u32 reason,
@@ -31,36 +25,38 @@ static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb
 {
 	struct ndm_drop_sample sample;
 	unsigned long flags;
+	u64 stack_weight;
 
-	if (followed && ndm_latency_may_follow(skb))
+	if (followed)
 		ndm_latency_dropped(skb, location);
-	if (followed && ndm_bypass_awaits_free())
+	if (ndm_bypass_awaits_free())
 		ndm_bypass_freed(skb, location, reason);
-	sample.rare = reason == ndm_firewall_reason && ndm_is_rare(skb);
 
-	/* These have not tried their shortcut yet, and may be a whole flood. */
-	if (needs_a_look(followed, reason) && !sample.rare &&
-	    ndm_shortcut_count(skb, location, reason))
-		return;
-	if (!ndm_count_drop(skb, location, reason, rx_sk, &sample))
-		return;
-
-	ndm_sample_flow(skb, rx_sk, &sample);
-	ndm_sample_stack(&sample);
-	ndm_sample_packet(skb, &sample);
 	local_irq_save(flags);
+	sample.rare = reason == ndm_firewall_reason && ndm_is_rare(skb);
+	if ((!sample.rare && ndm_count_by_shortcut(skb, location, reason, rx_sk)) ||
+	    !ndm_count_drop(skb, location, reason, rx_sk, &sample)) {
+		local_irq_restore(flags);
+		return;
+	}
+	ndm_sample_flow(skb, rx_sk, &sample);
 	ndm_sample_buffers(NDM_MEMORY_DROP, skb, sample.iface, sample.weight);
+	stack_weight = ndm_sample_known_stack(&sample);
 	local_irq_restore(flags);
+
+	if (stack_weight)
+		ndm_sample_new_stack(&sample, stack_weight);
+	ndm_sample_packet(skb, &sample);
 }
 
 static void probe_kfree_skb(void *data, struct sk_buff *skb,
 			    NDM_KFREE_SKB_PARAMS)
 {
-	bool followed = ndm_latency_may_follow(skb) || ndm_bypass_awaits_free();
+	bool followed = ndm_latency_may_follow(skb);
 
 	check_trace_callback_type_kfree_skb(probe_kfree_skb);
-	if (needs_a_look(followed, NDM_KFREE_REASON) ||
-	    !ndm_shortcut_count(skb, (unsigned long)location, NDM_KFREE_REASON))
+	if (followed || ndm_bypass_awaits_free() ||
+	    !ndm_count_by_latest_shortcut(skb, (unsigned long)location, NDM_KFREE_REASON))
 		packet_dropped(followed, skb, (unsigned long)location,
 			       NDM_KFREE_REASON, NDM_KFREE_RX_SK);
 }
@@ -86,8 +82,8 @@ static struct ndm_component *const components[] = {
 	&ndm_pkt_counters_component,
 	&ndm_path_mtu_component,
 	&ndm_rows_component,
-	&ndm_drop_count_component,
 	&ndm_shortcut_component,
+	&ndm_drop_count_component,
 	&ndm_rare_component,
 	&ndm_flows_component,
 	&ndm_stacks_component,

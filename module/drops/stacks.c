@@ -1,35 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The stacks file: by which call paths packets were dropped. */
-#include <linux/stacktrace.h>
-
+#include "core/alloc.h"
 #include "core/sampler.h"
+#include "drops/call_path.h"
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/top_rows.h"
 
 #define STACK_SLOTS	64
 #define STACK_ROWS	1024
-#define MAX_FRAMES	32
-/* The probe, the tracepoint and kfree_skb lie above the drop's location. */
-#define PROBE_FRAMES	8
+#define KNOWN_SET_BITS	4
+#define KNOWN_WAYS	4
 /*
- * An unwind costs as much as counting 100 drops, so in a flood only one sample
- * in this many gets a stack.
+ * An unwind costs as much as counting 200 drops. So in a flood, only one in this
+ * many of the samples whose path is not known gets one.
  */
 #define FLOOD_THINNING	32
 
 struct stack_count {
 	struct stack_key {
 		struct ndm_drop_key drop;
-		unsigned long frames[MAX_FRAMES];
+		struct ndm_call_path path;
 	} key;
 	struct ndm_weights weights;
+	struct ndm_path_marks marks;
 };
 
 struct stack_row {
 	struct ndm_drop_top_row head;
-	u16 item[MAX_FRAMES];	/* symbols, up to the first NDM_SYMBOL_NONE */
+	u16 item[NDM_PATH_FRAMES];	/* symbols, up to the first NDM_SYMBOL_NONE */
 };
+
+/*
+ * Each CPU's latest rows that have marks, by a hash of their drop. A pointer is
+ * only a guess, as a drain may have freed the row or another path may have it.
+ */
+struct known_paths {
+	struct stack_count *sets[1 << KNOWN_SET_BITS][KNOWN_WAYS];
+};
+
+static struct known_paths __percpu *known_paths __read_mostly;
 
 static struct ndm_counter stack_samples __read_mostly;
 static struct ndm_counter lost_stacks __read_mostly =
@@ -38,8 +48,19 @@ static struct ndm_counter aged_stacks = NDM_AGED("stacks");
 
 static void merge_stack(const void *data);
 
+/* A path that is in use stays after a drain, so that it is still known. */
+static bool keep_stack(void *data)
+{
+	struct stack_count *count = data;
+	bool used = count->weights.samples;
+
+	count->weights = (struct ndm_weights){};
+	return used && count->marks.count;
+}
+
 static struct ndm_top stacks = {
-	.cpu_table = NDM_CPU_TABLE(struct stack_count, STACK_SLOTS, merge_stack, NULL),
+	.cpu_table = NDM_CPU_TABLE(struct stack_count, STACK_SLOTS, merge_stack,
+				   keep_stack),
 	.table = NDM_TOP_TABLE(struct stack_row),
 	.total = &stack_samples,
 	.lost = &lost_stacks,
@@ -48,70 +69,68 @@ static struct ndm_top stacks = {
 	.aged = &aged_stacks,
 };
 
-/*
- * This is the return address into the softirq loop, once the collector has
- * named it. A probe cuts its stack there. Otherwise each task that a softirq
- * interrupted would make another stack, and take a slot.
- */
-static unsigned long softirq_frame;
-
-static u64 stack_weight(const struct ndm_drop_sample *sample)
+static struct stack_count **known_set(const struct ndm_drop_key *drop)
 {
-	unsigned long flags;
-	bool picked;
-
-	if (!sample->flood)
-		return sample->weight;
-
-	local_irq_save(flags);
-	picked = ndm_one_in(FLOOD_THINNING);
-	local_irq_restore(flags);
-	return picked ? (u64)sample->weight * FLOOD_THINNING : 0;
+	return this_cpu_ptr(known_paths)->sets[ndm_drop_key_hash(drop, KNOWN_SET_BITS)];
 }
 
-static unsigned int unwind(unsigned long *frames, unsigned int most)
+/* Put @count first in its set, where it or else the oldest makes room. */
+static void remember_path(struct stack_count *count)
 {
-#ifdef CONFIG_STACKTRACE
-	return stack_trace_save(frames, most, 0);
-#else
-	return 0;
-#endif
-}
+	struct stack_count **set = known_set(&count->key.drop);
+	struct stack_count *moved = count;
+	int way;
 
-static noinline_for_stack void record_stack(const struct ndm_drop_sample *sample,
-					    u64 weight)
-{
-	unsigned long location = sample->key.location;
-	unsigned long frames[PROBE_FRAMES + MAX_FRAMES];
-	struct stack_key key = { .drop = sample->key };
-	unsigned int depth, first = 0, i;
-	unsigned long flags;
-
-	depth = unwind(frames, ARRAY_SIZE(frames));
-	while (first < depth && frames[first] != location)
-		first++;
-
-	/*
-	 * A deferred free names a function that is not on the stack, so it gets
-	 * no more frames than that one.
-	 */
-	key.frames[0] = location;
-	for (i = 1; i < MAX_FRAMES && first + i < depth; i++) {
-		key.frames[i] = frames[first + i];
-		if (key.frames[i] == READ_ONCE(softirq_frame))
+	for (way = 0; way < KNOWN_WAYS; way++) {
+		swap(set[way], moved);
+		if (moved == count)
 			break;
 	}
-	local_irq_save(flags);
-	ndm_top_record(&stacks, &key, weight, ndm_sample_priority(sample));
-	local_irq_restore(flags);
 }
 
-void ndm_sample_stack(const struct ndm_drop_sample *sample)
+/**
+ * ndm_sample_known_stack() - count a sample's stack, if that takes no unwinding
+ * @sample: the sample, which is also the anchor of the call path
+ *
+ * Context: interrupts off.
+ * Return: 0, or else the weight with which to call ndm_sample_new_stack().
+ */
+u64 ndm_sample_known_stack(const struct ndm_drop_sample *sample)
 {
-	u64 weight = stack_weight(sample);
+	struct stack_count **set = known_set(&sample->key);
+	int way;
 
-	if (weight)
-		record_stack(sample, weight);
+	for (way = 0; way < KNOWN_WAYS && set[way]; way++) {
+		struct stack_count *count = set[way];
+
+		if (ndm_drop_keys_equal(&count->key.drop, &sample->key) &&
+		    ndm_path_is_current(&count->key.path, &count->marks, sample)) {
+			ndm_top_count(&stacks, &count->weights, sample->weight);
+			return 0;
+		}
+	}
+	if (!sample->flood)
+		return sample->weight;
+	return ndm_random_below(FLOOD_THINNING) ? 0 : (u64)sample->weight * FLOOD_THINNING;
+}
+
+/* Unwind the stack of @sample. This is slow, so leave interrupts as they were. */
+void ndm_sample_new_stack(const struct ndm_drop_sample *sample, u64 weight)
+{
+	struct stack_key key = { .drop = sample->key };
+	struct ndm_path_marks marks = {};
+	struct stack_count *count;
+	unsigned long flags;
+
+	ndm_path_unwind(&key.path, &marks, sample->key.location, sample);
+
+	local_irq_save(flags);
+	count = ndm_top_record(&stacks, &key, weight, ndm_sample_priority(sample));
+	if (count && marks.count) {
+		count->marks = marks;
+		remember_path(count);
+	}
+	local_irq_restore(flags);
 }
 
 static bool is_softirq_loop(u16 symbol)
@@ -126,18 +145,20 @@ static bool is_softirq_loop(u16 symbol)
 static void merge_stack(const void *data)
 {
 	const struct stack_count *count = data;
-	const unsigned long *frames = count->key.frames;
+	const unsigned long *frames = count->key.path.frames;
 	struct stack_row row = {};
 	unsigned int i, kept = 0;
 
-	for (i = 0; i < MAX_FRAMES && frames[i]; i++) {
+	if (!count->weights.samples)
+		return;
+	for (i = 0; i < NDM_PATH_FRAMES && frames[i]; i++) {
 		u16 symbol = ndm_locate_frame(frames[i]);
 
 		if (symbol == NDM_SYMBOL_NONE)
 			continue;
 		row.item[kept++] = symbol;
 		if (is_softirq_loop(symbol)) {
-			WRITE_ONCE(softirq_frame, frames[i]);
+			ndm_path_set_softirq_frame(frames[i]);
 			break;
 		}
 	}
@@ -154,7 +175,7 @@ void ndm_show_stacks(struct ndm_text *text)
 	ndm_table_for_each(row, &stacks.table) {
 		ndm_cells_drop_top(text, &row->head);
 		ndm_text_add(text, "%s", ndm_symbol_name(row->item[0]));
-		for (i = 1; i < MAX_FRAMES && row->item[i]; i++)
+		for (i = 1; i < NDM_PATH_FRAMES && row->item[i]; i++)
 			ndm_text_add(text, ";%s", ndm_symbol_name(row->item[i]));
 		ndm_cell_end(text);
 	}
@@ -167,12 +188,21 @@ static void stacks_reset(void)
 
 static int stacks_init(void)
 {
-	return ndm_table_init(&stacks.table, STACK_ROWS);
+	int err;
+
+	known_paths = ndm_alloc_percpu(sizeof(struct known_paths));
+	if (!known_paths)
+		return -ENOMEM;
+	err = ndm_table_init(&stacks.table, STACK_ROWS);
+	if (err)
+		ndm_free_percpu(known_paths, sizeof(struct known_paths));
+	return err;
 }
 
 static void stacks_exit(void)
 {
 	ndm_table_destroy(&stacks.table);
+	ndm_free_percpu(known_paths, sizeof(struct known_paths));
 }
 
 struct ndm_component ndm_stacks_component = {

@@ -11,10 +11,10 @@
  */
 #include <linux/kallsyms.h>
 #include <linux/kfifo.h>
-#include <linux/ktime.h>
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 
+#include "compat/clock.h"
 #include "compat/irq_work.h"
 #include "core/alloc.h"
 #include "core/symbols.h"
@@ -154,7 +154,7 @@ void ndm_end_tx_device(const struct ndm_tracker_entry *entry,
 		       enum ndm_event_type how, unsigned long location)
 {
 	enum caller_kind kind = location ? find_caller(location) : CALLER_DRIVER;
-	u64 now_ns = ktime_get_mono_fast_ns();
+	u64 now_ns = ndm_clock_ns();
 
 	if (unlikely(kind == CALLER_UNKNOWN) && enqueue(entry, location, now_ns))
 		return;

@@ -37,7 +37,7 @@ static __always_inline void ndm_fingerprint_take(struct ndm_tracker_entry *entry
 
 	entry->ip_id_offset = 0;
 	entry->fragment = false;
-	if (skb_headlen(skb) < sizeof(struct iphdr) || offset > U16_MAX)
+	if (unlikely(skb_headlen(skb) < sizeof(struct iphdr) || offset > U16_MAX))
 		return;
 
 	/* IPv6 reassembly moves the header and rewrites the length. */

@@ -10,7 +10,6 @@
 #include "latency/histogram.h"
 #include "latency/history.h"
 
-#define CPU_SLOTS	512
 /*
  * A pod whose waits have spread for months, from nanoseconds to seconds, takes
  * about 95 rows for its two devices. The default holds 110 such pods.
@@ -21,19 +20,6 @@
 #define ENTRIES_PER_ROW	(NDM_BUCKET_STEPS / 2)
 /* A device in use has at least one row for each of three stages. */
 #define ROWS_PER_DEVICE	3
-
-/* One CPU's samples in one bucket, since the last drain. */
-struct bucket_count {
-	union bucket_key {
-		struct {
-			u32 iface;
-			u16 stage;
-			u16 bucket;
-		};
-		u64 word;
-	} key;
-	struct ndm_waits waits;
-};
 
 struct device_row {
 	u32 key;	/* its interface */
@@ -50,8 +36,8 @@ static struct ndm_counter aged_latency_rows = NDM_AGED("latency_rows");
 
 static void merge_bucket(const void *data);
 
-static struct ndm_cpu_table cpu_table __read_mostly =
-	NDM_CPU_TABLE(struct bucket_count, CPU_SLOTS, merge_bucket, NULL);
+struct ndm_cpu_table ndm_cpu_buckets __read_mostly =
+	NDM_CPU_TABLE(struct ndm_bucket_count, NDM_BUCKET_SLOTS, merge_bucket, NULL);
 static struct ndm_table devices = NDM_TABLE(struct device_row);
 static struct ndm_backoff sweep_backoff;
 
@@ -76,69 +62,29 @@ struct ndm_iface_table ndm_histograms = {
 	.lost = &lost_latency_rows,
 };
 
-static __always_inline void add_sample(struct ndm_waits *waits, u64 ns, u32 weight)
+/* The part of ndm_record_latency() that finds or adds a row in any slot. */
+void ndm_record_latency_slowly(enum ndm_stage stage, u32 iface, u64 ns, u32 weight)
 {
-	waits->estimate += weight;
-	waits->samples++;
-	waits->sum_ns += ns * weight;
-	if (ns > waits->max_ns)
-		waits->max_ns = ns;
-}
+	union ndm_bucket_key key = { .iface = iface, .stage = stage };
+	struct ndm_bucket_count *row = NULL;
 
-/*
- * Once a CPU's table is full, all samples go to wildcard rows. If it went on
- * counting in the buckets that it already has, a device would lose only its rare
- * buckets. Those are the tail, so its percentiles would be too low.
- */
-static __always_inline bool takes_devices(void)
-{
-	return !ndm_cpu_table_is_full(&cpu_table, CPU_SLOTS, NDM_PRIORITY_NORMAL);
-}
+	/* The clock has stepped back; see ndm_elapsed(). */
+	if ((s64)ns < 0)
+		ns = 0;
+	key.bucket = ndm_bucket_of(ns);
 
-static noinline void add_to_new_row(union bucket_key key, u64 ns, u32 weight)
-{
-	struct bucket_count *row = NULL;
-
-	if (takes_devices())
-		row = ndm_cpu_table_get(&cpu_table, &key.word, NDM_PRIORITY_NORMAL);
+	if (ndm_buckets_take_devices())
+		row = ndm_cpu_table_get(&ndm_cpu_buckets, &key.word, NDM_PRIORITY_NORMAL);
 	if (!row) {
 		key.iface = NDM_IFACE_MANY;
-		row = ndm_cpu_table_get(&cpu_table, &key.word, NDM_PRIORITY_RESERVE);
+		row = ndm_cpu_table_get(&ndm_cpu_buckets, &key.word, NDM_PRIORITY_RESERVE);
 	}
 	if (row) {
-		add_sample(&row->waits, ns, weight);
+		ndm_waits_add_sample(&row->waits, ns, weight);
 	} else {
 		ndm_count(&latency_samples, 1);
 		ndm_count(&lost_latency_rows, 1);
 	}
-}
-
-/**
- * ndm_record_latency() - count one wait
- * @stage: the kind of wait
- * @iface: the registry's id of the device
- * @from_ns: the start
- * @to_ns: the end
- * @weight: the number of waits that it stands for, as fixed at its start; not 0
- *
- * Context: interrupts off.
- */
-void ndm_record_latency(enum ndm_stage stage, u32 iface, u64 from_ns, u64 to_ns,
-			u32 weight)
-{
-	u64 ns = ndm_elapsed(from_ns, to_ns);
-	union bucket_key key = {
-		.iface = iface,
-		.stage = stage,
-		.bucket = ndm_bucket_of(ns),
-	};
-	struct bucket_count *row;
-
-	row = ndm_cpu_table_first_slot(&cpu_table, CPU_SLOTS, key.word, 0);
-	if (likely(row->key.word == key.word) && takes_devices())
-		add_sample(&row->waits, ns, weight);
-	else
-		add_to_new_row(key, ns, weight);
 }
 
 static bool is_lighter(const void *row, void *most_samples)
@@ -198,14 +144,14 @@ static struct ndm_octave *row_for(const struct ndm_octave_key *key, u64 samples)
 
 static void remember_bucket(const void *data)
 {
-	const struct bucket_count *count = data;
+	const struct ndm_bucket_count *count = data;
 
 	ndm_remember_waits(count->key.stage, count->key.iface, count->key.bucket, &count->waits);
 }
 
 static void merge_bucket(const void *data)
 {
-	const struct bucket_count *count = data;
+	const struct ndm_bucket_count *count = data;
 	const struct ndm_octave_key key __aligned(8) = {
 		.iface = count->key.iface,
 		.stage = count->key.stage,
@@ -260,7 +206,7 @@ struct ndm_component ndm_histogram_component = {
 				 &aged_latency_rows),
 	.init = histogram_init,
 	.exit = histogram_exit,
-	.cpu_table = &cpu_table,
+	.cpu_table = &ndm_cpu_buckets,
 	.history = &ndm_wait_history,
 	.glance = remember_bucket,
 	.collect = histogram_collect,

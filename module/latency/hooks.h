@@ -22,7 +22,7 @@ static __always_inline bool ndm_latency_may_follow(const struct sk_buff *skb)
 static inline void ndm_latency_dropped(const struct sk_buff *skb,
 				       unsigned long location)
 {
-	ndm_packet_freed(skb, NDM_EV_KFREE, location);
+	ndm_packet_dropped(skb, location);
 }
 
 #endif

@@ -21,23 +21,15 @@ struct ndm_backlog_polls {
 
 DECLARE_PER_CPU(struct ndm_backlog_polls, ndm_backlog_polls);
 
+/*
+ * These count a poll that has just ended, in any context but NMI. It took @work
+ * packets, and could have taken @budget, which is 0 for netpoll. @dev may be an
+ * unregistered dummy.
+ */
 void ndm_count_device_poll(const struct net_device *dev, int work, int budget);
 
-/**
- * ndm_count_poll() - count a poll that has just ended
- * @dev: its device, which may be NULL or an unregistered dummy
- * @work: the packets that it took
- * @budget: the most that it could take; 0 for netpoll
- *
- * Context: any but NMI.
- */
-static __always_inline void ndm_count_poll(const struct net_device *dev,
-					   int work, int budget)
+static __always_inline void ndm_count_backlog_poll(int work, int budget)
 {
-	if (dev) {
-		ndm_count_device_poll(dev, work, budget);
-		return;
-	}
 	this_cpu_inc(ndm_backlog_polls.polls);
 	this_cpu_add(ndm_backlog_polls.work, work);
 	/* The budget is never 0 here, since netpoll polls only devices. */

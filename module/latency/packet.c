@@ -7,9 +7,9 @@
  * Each function claims the entry for the skb's address, ends the stage that the
  * entry was in, and then starts the next stage or removes the entry.
  */
-#include <linux/ktime.h>
 #include <linux/sched.h>
 
+#include "compat/clock.h"
 #include "core/registry.h"
 #include "latency/completion.h"
 #include "latency/fingerprint.h"
@@ -17,6 +17,17 @@
 #include "latency/histogram.h"
 #include "latency/packet.h"
 #include "latency/trace.h"
+#include "memory/hooks.h"
+
+/**
+ * struct sample - the sampler's decision at the start of a stage
+ * @weight: the number of packets that this one stands for; 0 if not sampled
+ * @iface: the registry's id of its device, if it is sampled
+ */
+struct sample {
+	u32 weight;
+	u32 iface;
+};
 
 /*
  * Start a stage at @now_ns. @entry is the claimed entry of the skb's address, if
@@ -24,7 +35,7 @@
  */
 static __always_inline struct ndm_tracker_entry *
 start_stage(struct ndm_tracker_entry *entry, const struct sk_buff *skb,
-	    enum ndm_packet_state state, struct ndm_packet_sample sample,
+	    enum ndm_packet_state state, struct sample sample,
 	    u64 now_ns)
 {
 	if (sample.weight)
@@ -62,7 +73,7 @@ static __always_inline void end_tx_qdisc(const struct ndm_tracker_entry *entry)
  * was freed unseen, and the address now belongs to another packet. But a driver
  * that passes its skb on, as veth and VLANs do, has thereby taken it.
  */
-static __always_inline void end_unexpectedly(const struct ndm_tracker_entry *entry)
+static noinline void end_unexpectedly(const struct ndm_tracker_entry *entry)
 {
 	if (entry->state == NDM_IN_DRIVER)
 		end_tx_qdisc(entry);
@@ -74,19 +85,23 @@ static __always_inline void end_unexpectedly(const struct ndm_tracker_entry *ent
 void ndm_packet_backlogged(const struct sk_buff *skb)
 {
 	struct ndm_tracker_entry *entry;
-	struct ndm_packet_sample sample;
+	struct sample sample;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	sample.weight = ndm_latency_pick(&this_cpu_ptr(&ndm_latency_cpus)->backlog);
+	sample.weight = ndm_latency_pick(&ndm_latency_cpus.backlog);
 	entry = ndm_tracker_claim((unsigned long)skb);
-	if (entry)
+	/* Every packet that crosses a veth comes this way, so save it a call. */
+	if (entry && entry->state == NDM_IN_DRIVER)
+		end_tx_qdisc(entry);
+	else if (entry)
 		end_unexpectedly(entry);
 
 	if (sample.weight) {
+		u64 now_ns = ndm_clock_ns();
+
 		sample.iface = ndm_iface_id(ndm_iface_at(skb->dev));
-		entry = start_stage(entry, skb, NDM_IN_BACKLOG, sample,
-				    ktime_get_mono_fast_ns());
+		entry = start_stage(entry, skb, NDM_IN_BACKLOG, sample, now_ns);
 		if (entry)
 			ndm_tracker_release(entry);
 	} else if (entry) {
@@ -110,36 +125,28 @@ static bool end_rx_backlog(const struct ndm_tracker_entry *entry,
 }
 
 /*
- * netif_receive_skb ends rx_backlog and starts rx_socket. In a sampled run of
- * NET_RX, the first packets are followed for its trace even if they are not
- * sampled themselves.
+ * End rx_backlog, if @entry is in it, and start rx_socket if the packet is sampled
+ * or has room in @trace.
  */
-struct ndm_packet_sample ndm_packet_received(const struct sk_buff *skb)
+static __always_inline void start_rx_socket(struct ndm_tracker_entry *entry,
+					    const struct sk_buff *skb, u32 weight,
+					    struct ndm_trace *trace)
 {
-	struct ndm_latency_cpu *cpu = this_cpu_ptr(&ndm_latency_cpus);
-	struct ndm_packet_sample sample = {};
-	struct ndm_trace *trace = NULL;
-	struct ndm_tracker_entry *entry;
-	bool from_backlog;
-	u64 now_ns;
+	struct sample sample = { .weight = weight };
+	u64 now_ns = ndm_clock_ns();
 
-	sample.weight = ndm_latency_pick(&cpu->receive);
-	entry = ndm_tracker_claim((unsigned long)skb);
-	if (ndm_in_sampled_run() && ndm_trace_reserve_packet(cpu->running.trace))
-		trace = cpu->running.trace;
-	if (!sample.weight && !entry && !trace)
-		return sample;
-
-	now_ns = ktime_get_mono_fast_ns();
-	from_backlog = entry && end_rx_backlog(entry, skb, now_ns);
-	if (!sample.weight && !trace) {
-		ndm_tracker_remove(entry);
-		return sample;
+	if (entry && end_rx_backlog(entry, skb, now_ns)) {
+		sample.iface = entry->iface;
+		if (trace)
+			ndm_trace_backlogged(trace, entry);
+	} else {
+		sample.iface = ndm_iface_id(ndm_iface_at(skb->dev));
 	}
-	if (trace && from_backlog)
-		ndm_trace_backlogged(trace, entry);
+	if (!weight && !trace) {
+		ndm_tracker_remove(entry);
+		return;
+	}
 
-	sample.iface = ndm_iface_id(ndm_iface_at(skb->dev));
 	entry = start_stage(entry, skb, NDM_RECEIVED, sample, now_ns);
 	if (entry) {
 		entry->number = 0;
@@ -150,12 +157,38 @@ struct ndm_packet_sample ndm_packet_received(const struct sk_buff *skb)
 	} else if (trace) {
 		trace->omitted++;
 	}
-	return sample;
+	if (weight)
+		ndm_sample_buffers(NDM_MEMORY_RX, skb, sample.iface, weight);
+}
+
+/*
+ * netif_receive_skb ends rx_backlog and starts rx_socket. In a sampled run of
+ * NET_RX, the first packets are followed for its trace even if they are not
+ * sampled themselves.
+ */
+void ndm_packet_received(const struct sk_buff *skb)
+{
+	struct ndm_tracker_entry *entry;
+	struct ndm_trace *trace = NULL;
+	unsigned long flags;
+	u32 weight;
+
+	local_irq_save(flags);
+	weight = ndm_latency_pick(&ndm_latency_cpus.receive);
+	entry = ndm_tracker_claim((unsigned long)skb);
+	if (ndm_in_sampled_run()) {
+		trace = __this_cpu_read(ndm_latency_cpus.running.trace);
+		if (!ndm_trace_reserve_packet(trace))
+			trace = NULL;
+	}
+	if (weight || entry || trace)
+		start_rx_socket(entry, skb, weight, trace);
+	local_irq_restore(flags);
 }
 
 static __always_inline void end_rx_socket(const struct ndm_tracker_entry *entry)
 {
-	u64 now_ns = ktime_get_mono_fast_ns();
+	u64 now_ns = ndm_clock_ns();
 
 	if (entry->weight)
 		ndm_record_latency(NDM_RX_SOCKET, entry->iface, entry->since_ns,
@@ -185,14 +218,31 @@ void ndm_packet_read(const struct sk_buff *skb)
 	local_irq_restore(flags);
 }
 
-/* net_dev_queue starts tx_qdisc. A received packet is thereby forwarded. */
-struct ndm_packet_sample ndm_packet_queued(const struct sk_buff *skb)
+static __always_inline void start_tx_qdisc(struct ndm_tracker_entry *entry,
+					   const struct sk_buff *skb, u32 weight)
 {
-	struct ndm_packet_sample sample = {};
-	struct ndm_tracker_entry *entry;
-	const struct ndm_iface *iface;
+	u64 now_ns = ndm_clock_ns();
+	const struct ndm_iface *iface = ndm_iface_at(skb->dev);
+	struct sample sample = { .weight = weight, .iface = ndm_iface_id(iface) };
 
-	sample.weight = ndm_latency_pick(&this_cpu_ptr(&ndm_latency_cpus)->transmit);
+	entry = start_stage(entry, skb, NDM_QUEUED, sample, now_ns);
+	if (entry) {
+		entry->completes = iface && !iface->hands_over;
+		entry->trace = ndm_trace_number_for_packet();
+		ndm_tracker_release(entry);
+	}
+	ndm_sample_buffers(NDM_MEMORY_TX, skb, sample.iface, weight);
+}
+
+/* net_dev_queue starts tx_qdisc. A received packet is thereby forwarded. */
+void ndm_packet_queued(const struct sk_buff *skb)
+{
+	struct ndm_tracker_entry *entry;
+	unsigned long flags;
+	u32 weight;
+
+	local_irq_save(flags);
+	weight = ndm_latency_pick(&ndm_latency_cpus.transmit);
 	entry = ndm_tracker_claim((unsigned long)skb);
 	if (entry && entry->state == NDM_RECEIVED &&
 	    ndm_fingerprint_matches(entry, skb))
@@ -200,21 +250,11 @@ struct ndm_packet_sample ndm_packet_queued(const struct sk_buff *skb)
 	else if (entry)
 		end_unexpectedly(entry);
 
-	if (!sample.weight) {
-		if (entry)
-			ndm_tracker_remove(entry);
-		return sample;
-	}
-
-	iface = ndm_iface_at(skb->dev);
-	sample.iface = ndm_iface_id(iface);
-	entry = start_stage(entry, skb, NDM_QUEUED, sample, ktime_get_mono_fast_ns());
-	if (entry) {
-		entry->completes = iface && !iface->hands_over;
-		entry->trace = ndm_trace_number_for_packet();
-		ndm_tracker_release(entry);
-	}
-	return sample;
+	if (weight)
+		start_tx_qdisc(entry, skb, weight);
+	else if (entry)
+		ndm_tracker_remove(entry);
+	local_irq_restore(flags);
 }
 
 /*
@@ -235,7 +275,8 @@ claim_as_segment(struct ndm_tracker_entry *stale, const struct sk_buff *skb)
  * net_dev_start_xmit starts tx_device. It is the last chance to read the skb,
  * which the driver may free at once and on any CPU.
  */
-void ndm_packet_xmit_started(const struct sk_buff *skb, const struct net_device *dev)
+void ndm_packet_xmit_started(void *unused, const struct sk_buff *skb,
+			     const struct net_device *dev)
 {
 	struct ndm_tracker_entry *entry;
 	unsigned long flags;
@@ -247,7 +288,7 @@ void ndm_packet_xmit_started(const struct sk_buff *skb, const struct net_device 
 	if (entry) {
 		entry->state = NDM_IN_DRIVER;
 		entry->head = skb->head;
-		entry->xmit_ns = ktime_get_mono_fast_ns();
+		entry->xmit_ns = ndm_clock_ns();
 		entry->xmit_cpu = smp_processor_id();
 		ndm_tracker_release(entry);
 	}
@@ -271,11 +312,14 @@ static void taken_by_driver(struct ndm_tracker_entry *entry)
 	end_tx_qdisc(&copy);
 }
 
-/*
- * net_dev_xmit says whether the driver took the packet. @skb is only an address
- * by now, and its entry may be that of another packet or of a lower device.
- */
-void ndm_packet_xmit_returned(const void *skb, const struct net_device *dev, int rc)
+static __always_inline bool is_in_driver_here(const struct ndm_tracker_entry *entry)
+{
+	return READ_ONCE(entry->state) == NDM_IN_DRIVER &&
+	       READ_ONCE(entry->xmit_cpu) == raw_smp_processor_id();
+}
+
+static noinline void end_call_of_driver(const void *skb, int rc,
+					const struct net_device *dev)
 {
 	struct ndm_tracker_entry *entry;
 	unsigned long flags;
@@ -285,8 +329,7 @@ void ndm_packet_xmit_returned(const void *skb, const struct net_device *dev, int
 	if (!entry)
 		goto out;
 
-	if (entry->state != NDM_IN_DRIVER || entry->dev != dev ||
-	    entry->xmit_cpu != smp_processor_id()) {
+	if (!is_in_driver_here(entry) || entry->dev != dev) {
 		ndm_tracker_release(entry);
 	} else if (!dev_xmit_complete(rc)) {
 		/* The driver was busy, and the qdisc will try again. */
@@ -300,6 +343,20 @@ out:
 }
 
 /*
+ * net_dev_xmit says whether the driver took the packet. @skb is only an address
+ * by now, and its entry may be that of another packet or of a lower device. Its
+ * owner would miss a claimed entry, so look first whether it is ours to claim.
+ */
+void ndm_packet_xmit_returned(void *unused, const void *skb, int rc,
+			      const struct net_device *dev)
+{
+	const struct ndm_tracker_entry *entry = ndm_tracker_peek((unsigned long)skb);
+
+	if (entry && is_in_driver_here(entry))
+		end_call_of_driver(skb, rc, dev);
+}
+
+/*
  * Most UDP reads show only as a consume_skb. A SYN or an ARP request ends that
  * way too, but either in a softirq or, from a TCP socket's backlog, with
  * skb->dev cleared. UDP keeps the truesize in that field, so it is not NULL.
@@ -309,9 +366,9 @@ static bool consume_is_read(const struct sk_buff *skb)
 	return !irq_count() && !(current->flags & PF_KTHREAD) && skb->dev;
 }
 
-static void freed_after_receive(const struct ndm_tracker_entry *entry,
-				const struct sk_buff *skb,
-				enum ndm_event_type how, unsigned long location)
+static __always_inline void
+freed_after_receive(const struct ndm_tracker_entry *entry, const struct sk_buff *skb,
+		    enum ndm_event_type how, unsigned long location)
 {
 	if (!ndm_fingerprint_matches(entry, skb))
 		end_unexpectedly(entry);
@@ -343,8 +400,9 @@ static void freed_after_send(const struct ndm_tracker_entry *entry,
 		ndm_end_tx_device(entry, how, how == NDM_EV_CONSUME ? location : 0);
 }
 
-static void entry_freed(struct ndm_tracker_entry *entry, const struct sk_buff *skb,
-			enum ndm_event_type how, unsigned long location)
+static __always_inline void
+entry_freed(struct ndm_tracker_entry *entry, const struct sk_buff *skb,
+	    enum ndm_event_type how, unsigned long location)
 {
 	if (entry->state == NDM_QUEUED && how == NDM_EV_CONSUME && skb_is_gso(skb)) {
 		ndm_gso_split(entry, skb);
@@ -361,25 +419,33 @@ static void entry_freed(struct ndm_tracker_entry *entry, const struct sk_buff *s
 	ndm_tracker_remove(entry);
 }
 
-/**
- * ndm_packet_freed() - end whichever stage a freed packet was in
- * @skb: the packet; of its pointers, only head and data may be followed
- * @how: NDM_EV_CONSUME or NDM_EV_KFREE
- * @location: the caller of the free, or 0 if the kernel does not say
- *
- * Context: any but NMI.
+/*
+ * A free ends whichever stage the packet was in. Of the skb's pointers, only head
+ * and data may be followed. @location is the caller, or 0 if the kernel does not say.
  */
-void ndm_packet_freed(const struct sk_buff *skb, enum ndm_event_type how,
-		      unsigned long location)
+void ndm_packet_consumed(void *unused, const struct sk_buff *skb, unsigned long location)
 {
 	struct ndm_tracker_entry *entry;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (how == NDM_EV_KFREE && ndm_tracker_has_segments())
+	entry = ndm_tracker_claim((unsigned long)skb);
+	if (entry)
+		entry_freed(entry, skb, NDM_EV_CONSUME, location);
+	local_irq_restore(flags);
+}
+
+/* The same for a drop, which may also be that of a followed packet's first segment. */
+void ndm_packet_dropped(const struct sk_buff *skb, unsigned long location)
+{
+	struct ndm_tracker_entry *entry;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (ndm_tracker_has_segments())
 		ndm_gso_segment_dropped(skb);
 	entry = ndm_tracker_claim((unsigned long)skb);
 	if (entry)
-		entry_freed(entry, skb, how, location);
+		entry_freed(entry, skb, NDM_EV_KFREE, location);
 	local_irq_restore(flags);
 }

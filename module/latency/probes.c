@@ -15,7 +15,6 @@
 #include "latency/hooks.h"
 #include "latency/napi.h"
 #include "latency/probes.h"
-#include "memory/hooks.h"
 
 DEFINE_STATIC_KEY_FALSE(ndm_latency_on);
 
@@ -23,7 +22,7 @@ static void probe_consume_skb(void *data, NDM_CONSUME_SKB_PARAMS)
 {
 	check_trace_callback_type_consume_skb(probe_consume_skb);
 	if (ndm_tracker_may_have(skb))
-		ndm_packet_freed(skb, NDM_EV_CONSUME, NDM_CONSUME_LOCATION);
+		ndm_packet_consumed(data, skb, NDM_CONSUME_LOCATION);
 }
 
 /* The kprobe calls this, on kernels where a UDP read fires no tracepoint. */
@@ -49,42 +48,18 @@ static void probe_netif_rx(void *data, struct sk_buff *skb)
 		ndm_packet_backlogged(skb);
 }
 
-static noinline void packet_received(const struct sk_buff *skb)
-{
-	struct ndm_packet_sample sample;
-	unsigned long flags;
-
-	local_irq_save(flags);
-	sample = ndm_packet_received(skb);
-	if (sample.weight)
-		ndm_sample_buffers(NDM_MEMORY_RX, skb, sample.iface, sample.weight);
-	local_irq_restore(flags);
-}
-
 static void probe_netif_receive_skb(void *data, struct sk_buff *skb)
 {
 	check_trace_callback_type_netif_receive_skb(probe_netif_receive_skb);
 	if (!ndm_can_skip_receive(skb))
-		packet_received(skb);
-}
-
-static noinline void packet_queued(const struct sk_buff *skb)
-{
-	struct ndm_packet_sample sample;
-	unsigned long flags;
-
-	local_irq_save(flags);
-	sample = ndm_packet_queued(skb);
-	if (sample.weight)
-		ndm_sample_buffers(NDM_MEMORY_TX, skb, sample.iface, sample.weight);
-	local_irq_restore(flags);
+		ndm_packet_received(skb);
 }
 
 static void probe_net_dev_queue(void *data, struct sk_buff *skb)
 {
 	check_trace_callback_type_net_dev_queue(probe_net_dev_queue);
 	if (!ndm_can_skip_queue(skb))
-		packet_queued(skb);
+		ndm_packet_queued(skb);
 }
 
 static void probe_net_dev_start_xmit(void *data, const struct sk_buff *skb,
@@ -92,15 +67,15 @@ static void probe_net_dev_start_xmit(void *data, const struct sk_buff *skb,
 {
 	check_trace_callback_type_net_dev_start_xmit(probe_net_dev_start_xmit);
 	if (ndm_may_be_followed(skb))
-		ndm_packet_xmit_started(skb, dev);
+		ndm_packet_xmit_started(data, skb, dev);
 }
 
 static void probe_net_dev_xmit(void *data, struct sk_buff *skb, int rc,
 			       struct net_device *dev, unsigned int len)
 {
 	check_trace_callback_type_net_dev_xmit(probe_net_dev_xmit);
-	if (ndm_may_be_in_driver(skb))
-		ndm_packet_xmit_returned(skb, dev, rc);
+	if (ndm_tracker_may_have(skb))
+		ndm_packet_xmit_returned(data, skb, rc, dev);
 }
 
 static void probe_irq_handler_entry(void *data, int irq,
@@ -142,10 +117,10 @@ static void probe_napi_poll(void *data, struct napi_struct *napi, int work,
 			    int budget)
 {
 	check_trace_callback_type_napi_poll(probe_napi_poll);
-	if (ndm_run_is_sampled())
-		ndm_run_polled(napi->dev, work, budget);
+	if (unlikely((unsigned long)napi->dev | ndm_run_weight()))
+		ndm_polled(data, napi, work, budget);
 	else
-		ndm_count_poll(napi->dev, work, budget);
+		ndm_count_backlog_poll(work, budget);
 }
 
 struct ndm_probe ndm_latency_probes[] = {

@@ -39,6 +39,12 @@ static inline bool ndm_is_slow(u64 ns)
 	return ns >= (u64)READ_ONCE(ndm_slow_us) * NSEC_PER_USEC;
 }
 
+/* The same for a span, with no test for a clock that has stepped back. */
+static __always_inline bool ndm_took_long(u64 from_ns, u64 to_ns)
+{
+	return unlikely(to_ns >= from_ns + (u64)READ_ONCE(ndm_slow_us) * NSEC_PER_USEC);
+}
+
 /* These two need interrupts to be off. */
 bool ndm_recorder_offer(enum ndm_pool pool, u64 id, u64 took_ns,
 			const struct ndm_event *events, u32 count);

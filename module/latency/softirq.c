@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ktime.h>
-
+#include "compat/clock.h"
 #include "core/registry.h"
 #include "latency/trace.h"
 #include "latency/histogram.h"
@@ -14,7 +13,7 @@
 void ndm_handler_entry(int irq)
 {
 	struct ndm_latency_cpu *cpu = this_cpu_ptr(&ndm_latency_cpus);
-	struct ndm_sampler *sampler;
+	struct ndm_sampler __percpu *sampler;
 	u32 weight = 0;
 
 	ndm_count(&ndm_interrupts, 1);
@@ -24,14 +23,13 @@ void ndm_handler_entry(int irq)
 		return;
 	}
 
-	sampler = &cpu->handlers[(unsigned int)irq % NDM_IRQ_SAMPLERS];
-	if (!ndm_sampler_skips(sampler))
+	sampler = &ndm_latency_cpus.handlers[(unsigned int)irq % NDM_IRQ_SAMPLERS];
+	if (!ndm_sampler_skips(this_cpu_ptr(sampler)))
 		weight = ndm_latency_pick(sampler);
 	cpu->in_handler = true;
 	cpu->handler_raised = false;
 	cpu->handler_weight = weight;
-	cpu->handler_ns = weight || cpu->next.weight ?
-			  ktime_get_mono_fast_ns() : 0;
+	cpu->handler_ns = weight || cpu->next.weight ? ndm_clock_ns() : 0;
 }
 
 static void trace_handler(const struct ndm_latency_cpu *cpu, int irq,
@@ -54,11 +52,12 @@ static void trace_handler(const struct ndm_latency_cpu *cpu, int irq,
 static noinline void record_handler(int irq, const struct irqaction *action)
 {
 	struct ndm_latency_cpu *cpu = this_cpu_ptr(&ndm_latency_cpus);
-	u64 now_ns = ktime_get_mono_fast_ns();
 	unsigned long flags;
+	u64 now_ns;
 
 	/* A faulty handler may have turned interrupts on. */
 	local_irq_save(flags);
+	now_ns = ndm_clock_ns();
 	if (cpu->handler_weight)
 		ndm_record_latency(NDM_RX_IRQ, NDM_IFACE_NONE, cpu->handler_ns,
 				   now_ns, cpu->handler_weight);
@@ -93,11 +92,11 @@ void ndm_run_raise(void)
 		return;
 
 	next->weight = cpu->in_handler ? cpu->handler_weight :
-					 ndm_latency_pick(&cpu->runs);
+					 ndm_latency_pick(&ndm_latency_cpus.runs);
 	cpu->pending = next->weight ? NDM_RAISED_SAMPLED : NDM_RAISED;
 	if (!next->weight)
 		return;
-	next->mark_ns = ktime_get_mono_fast_ns();
+	next->mark_ns = ndm_clock_ns();
 	next->trace = ndm_trace_open(NDM_EV_SOFTIRQ_RAISE, next->mark_ns);
 }
 
@@ -122,11 +121,12 @@ void ndm_run_begin(void)
 	if (cpu->pending)
 		*run = cpu->next;
 	else
-		run->weight = ndm_latency_pick(&cpu->runs);
-	run->task = current;
+		run->weight = ndm_latency_pick(&ndm_latency_cpus.runs);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		run->task = current;
 
 	if (run->weight) {
-		now_ns = ktime_get_mono_fast_ns();
+		now_ns = ndm_clock_ns();
 		if (cpu->pending) {
 			ndm_record_latency(NDM_RX_SOFTIRQ, NDM_IFACE_NONE,
 					   run->mark_ns, now_ns, run->weight);
@@ -141,34 +141,44 @@ void ndm_run_begin(void)
 	local_irq_restore(flags);
 }
 
-static void time_poll(struct ndm_run *run, u32 iface, int work)
+static void time_poll(const struct net_device *dev, int work)
 {
-	u64 now_ns = ktime_get_mono_fast_ns();
 	struct ndm_event *event;
+	struct ndm_run *run;
+	unsigned long flags;
+	u64 began_ns;
+	u32 iface;
 
-	ndm_record_latency(NDM_RX_POLL, iface, run->mark_ns, now_ns,
-			   run->weight);
-	run->mark_ns = now_ns;
-	event = ndm_trace_add(run->trace, NDM_EV_NAPI_POLL, now_ns);
+	local_irq_save(flags);
+	if (!ndm_in_sampled_run())
+		goto out;
+
+	run = &this_cpu_ptr(&ndm_latency_cpus)->running;
+	began_ns = run->mark_ns;
+	run->mark_ns = ndm_clock_ns();
+	iface = dev ? ndm_iface_id(ndm_iface_at(dev)) : NDM_IFACE_NONE;
+	event = ndm_trace_add(run->trace, NDM_EV_NAPI_POLL, run->mark_ns);
 	if (event) {
 		event->iface = iface;
 		event->value = work;
 	}
+	ndm_record_latency(NDM_RX_POLL, iface, began_ns, run->mark_ns, run->weight);
+out:
+	local_irq_restore(flags);
 }
 
-/* Time a poll of a sampled run, and then count it like any other. */
-void ndm_run_polled(const struct net_device *dev, int work, int budget)
+/* Count a poll that has just ended, and time it if its run is sampled. */
+void ndm_polled(void *unused, const struct napi_struct *napi, int work, int budget)
 {
-	unsigned long flags;
+	const struct net_device *dev = napi->dev;
 
-	local_irq_save(flags);
+	if (dev)
+		ndm_count_device_poll(dev, work, budget);
+	else
+		ndm_count_backlog_poll(work, budget);
 	/* netpoll has no budget, and can run inside any other poll. */
-	if (budget && ndm_in_sampled_run())
-		time_poll(&this_cpu_ptr(&ndm_latency_cpus)->running,
-			  dev ? ndm_iface_id(ndm_iface_at(dev)) : NDM_IFACE_NONE,
-			  work);
-	local_irq_restore(flags);
-	ndm_count_poll(dev, work, budget);
+	if (ndm_run_weight() && budget)
+		time_poll(dev, work);
 }
 
 void ndm_run_end(void)
@@ -178,7 +188,7 @@ void ndm_run_end(void)
 
 	local_irq_save(flags);
 	run = &this_cpu_ptr(&ndm_latency_cpus)->running;
-	if (run->weight && run->task == current) {
+	if (run->weight && (!IS_ENABLED(CONFIG_PREEMPT_RT) || run->task == current)) {
 		ndm_trace_close(run->trace, run->mark_ns);
 		run->weight = 0;
 	}

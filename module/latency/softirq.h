@@ -18,15 +18,15 @@ void ndm_handler_entry(int irq);
 void ndm_handler_exit(int irq, const struct irqaction *action);
 void ndm_run_raise(void);
 void ndm_run_begin(void);
-void ndm_run_polled(const struct net_device *dev, int work, int budget);
+void ndm_polled(void *unused, const struct napi_struct *napi, int work, int budget);
 void ndm_run_end(void);
 
 /* The kernel raises a softirq only with interrupts off. */
 static __always_inline void ndm_net_rx_raise(void)
 {
-	if (likely(!__this_cpu_read(ndm_latency_cpus.in_handler) &&
-		   !__this_cpu_read(ndm_latency_cpus.pending) &&
-		   ndm_cpu_sampler_skips(&ndm_latency_cpus.runs)))
+	if (ndm_cpu_sampler_skips(&ndm_latency_cpus.runs,
+				  __this_cpu_read(ndm_latency_cpus.in_handler) |
+				  __this_cpu_read(ndm_latency_cpus.pending)))
 		__this_cpu_write(ndm_latency_cpus.pending, NDM_RAISED);
 	else
 		ndm_run_raise();
@@ -43,13 +43,18 @@ static __always_inline void ndm_net_rx_entry(void)
 }
 
 /*
- * Return whether this CPU is in a sampled run, or has interrupted one. A caller
+ * Return 0 unless this CPU is in a sampled run, or has interrupted one. A caller
  * that can migrate may get another CPU's answer. That is harmless, since such a
  * caller is in no run, which ndm_in_sampled_run() then finds.
  */
+static __always_inline u32 ndm_run_weight(void)
+{
+	return raw_cpu_read(ndm_latency_cpus.running.weight);
+}
+
 static __always_inline bool ndm_run_is_sampled(void)
 {
-	return unlikely(raw_cpu_read(ndm_latency_cpus.running.weight));
+	return unlikely(ndm_run_weight());
 }
 
 /*
@@ -58,8 +63,7 @@ static __always_inline bool ndm_run_is_sampled(void)
  */
 static inline bool ndm_in_sampled_run(void)
 {
-	return ndm_run_is_sampled() && in_serving_softirq() &&
-	       !hardirq_count() &&
+	return ndm_run_weight() && in_serving_softirq() && !hardirq_count() &&
 	       (!IS_ENABLED(CONFIG_PREEMPT_RT) ||
 		this_cpu_read(ndm_latency_cpus.running.task) == current);
 }

@@ -21,7 +21,7 @@ enum ndm_pending {
  * @weight: the number of runs that it stands for, or 0 if it is not sampled
  * @trace: its trace, if it is sampled
  * @mark_ns: when it was first raised or, once it runs, when the current poll began
- * @task: the task in which it runs; on PREEMPT_RT another may run NET_RX meanwhile
+ * @task: on PREEMPT_RT, the task in which it runs; another may run NET_RX meanwhile
  */
 struct ndm_run {
 	u32 weight;
@@ -33,7 +33,8 @@ struct ndm_run {
 /**
  * struct ndm_latency_cpu - one CPU's state, which only that CPU changes
  * @pending: an enum ndm_pending
- * @in_handler: an interrupt handler is running
+ * @in_handler: an interrupt handler is running. This is as wide as a sampler's
+ *	tick, as is @pending, so that a probe can test the three at once.
  * @handler_raised: that handler has raised NET_RX
  * @handler_weight: the number of handlers that it stands for, or 0
  * @handler_ns: when it began, or 0 if neither it nor the next run is sampled
@@ -47,8 +48,8 @@ struct ndm_run {
  *	that a busy disk does not use up the samples of a NIC.
  */
 struct ndm_latency_cpu {
-	u8 pending;
-	bool in_handler;
+	u32 pending;
+	u32 in_handler;
 	bool handler_raised;
 	u32 handler_weight;
 	u64 handler_ns;
@@ -75,11 +76,11 @@ void ndm_latency_arm(void);
 void ndm_latency_disarm(void);
 
 /* Return an event's weight, or 0 if it is not sampled. Interrupts must be off. */
-static inline u32 ndm_latency_pick(struct ndm_sampler *sampler)
+static __always_inline u32 ndm_latency_pick(struct ndm_sampler __percpu *sampler)
 {
 	if (unlikely(!READ_ONCE(ndm_latency_armed)))
 		return 0;
-	return READ_ONCE(ndm_sample) == 1 ? 1 : ndm_sampler_pick(sampler);
+	return READ_ONCE(ndm_sample) == 1 ? 1 : ndm_sampler_pick(this_cpu_ptr(sampler));
 }
 
 #endif

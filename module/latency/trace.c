@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ktime.h>
 #include <linux/sched.h>
 
+#include "compat/clock.h"
 #include "core/alloc.h"
 #include "core/registry.h"
 #include "latency/trace.h"
@@ -22,22 +22,46 @@ static __always_inline struct ndm_event *append(struct ndm_trace *trace,
 	return ndm_event_init(trace->next++, type, time_ns, smp_processor_id());
 }
 
-/* Start a receive trace on this CPU, in place of its oldest. */
+/* Give the place of the oldest trace to the next one. This needs the ring's lock. */
+static __always_inline void vacate_next(struct ndm_trace_ring *ring)
+{
+	u32 number = ring->last_number + 1;
+
+	WRITE_ONCE(ring->traces[number % NDM_RING_TRACES].number, number);
+}
+
+static noinline struct ndm_trace *vacate_and_open(struct ndm_trace_ring *ring,
+						  enum ndm_event_type first, u64 now_ns)
+{
+	raw_spin_lock(&ring->lock);
+	vacate_next(ring);
+	raw_spin_unlock(&ring->lock);
+	return ndm_trace_open(first, now_ns);
+}
+
+/*
+ * Start a receive trace on this CPU. Its place is usually vacant since the last
+ * one was closed, so that a run takes the lock only once.
+ */
 struct ndm_trace *ndm_trace_open(enum ndm_event_type first, u64 now_ns)
 {
 	struct ndm_trace_ring *ring = this_cpu_ptr(ndm_trace_rings);
-	struct ndm_trace *trace;
+	u32 number = ring->last_number + 1;
+	struct ndm_trace *trace = &ring->traces[number % NDM_RING_TRACES];
 
-	raw_spin_lock(&ring->lock);
-	trace = &ring->traces[++ring->last_number % NDM_RING_TRACES];
-	memset(trace, 0, offsetof(struct ndm_trace, events));
-	trace->number = ring->last_number;
+	if (unlikely(trace->number != number))
+		return vacate_and_open(ring, first, now_ns);
+	ring->last_number = number;
 	trace->room = NDM_TRACE_EVENTS - NDM_CLOSING_EVENTS - 1;
+	trace->packets = 0;
+	trace->outcomes = 0;
 	trace->open = true;
+	trace->recorded = false;
+	trace->omitted = 0;
 	trace->next = trace->events;
 	trace->start_ns = now_ns;
+	trace->waited_ns = 0;
 	append(trace, first, now_ns);
-	raw_spin_unlock(&ring->lock);
 	return trace;
 }
 
@@ -52,13 +76,12 @@ static void offer_if_slow(struct ndm_trace *trace, unsigned int cpu,
 				      trace->next - trace->events));
 }
 
-static noinline void add_closing_events(struct ndm_trace *trace, bool slow,
-					u64 last_ns)
+static noinline void add_closing_events(struct ndm_trace *trace, u64 last_ns)
 {
 	unsigned int cpu = smp_processor_id();
 
-	if (slow) {
-		last_ns = ktime_get_mono_fast_ns();
+	if (ndm_took_long(trace->start_ns, last_ns)) {
+		last_ns = ndm_clock_ns();
 		append(trace, NDM_EV_SOFTIRQ_EXIT, last_ns);
 	}
 	if (trace->omitted)
@@ -77,14 +100,14 @@ static noinline void add_closing_events(struct ndm_trace *trace, bool slow,
  */
 void ndm_trace_close(struct ndm_trace *trace, u64 last_ns)
 {
-	bool slow = ndm_is_slow(ndm_elapsed(trace->start_ns, last_ns));
 	struct ndm_trace_ring *ring = this_cpu_ptr(ndm_trace_rings);
 
 	raw_spin_lock(&ring->lock);
-	if (slow || trace->omitted || trace->outcomes)
-		add_closing_events(trace, slow, last_ns);
+	if (ndm_took_long(trace->start_ns, last_ns) || trace->omitted || trace->outcomes)
+		add_closing_events(trace, last_ns);
 	/* Pairs with the acquire in ndm_trace_wants_outcome(). */
 	smp_store_release(&trace->open, false);
+	vacate_next(ring);
 	raw_spin_unlock(&ring->lock);
 }
 
@@ -161,7 +184,7 @@ void ndm_trace_forwarded(const struct ndm_tracker_entry *entry,
 			 const struct sk_buff *skb)
 {
 	struct ndm_event outcome = {
-		.time_ns = ktime_get_mono_fast_ns(),
+		.time_ns = ndm_clock_ns(),
 		.type = NDM_EV_QUEUE,
 	};
 
@@ -175,7 +198,7 @@ void ndm_trace_freed(const struct ndm_tracker_entry *entry,
 		     enum ndm_event_type how, unsigned long location)
 {
 	struct ndm_event outcome = {
-		.time_ns = ktime_get_mono_fast_ns(),
+		.time_ns = ndm_clock_ns(),
 		.location = how == NDM_EV_KFREE ? location : 0,
 		.type = how,
 	};

@@ -45,7 +45,8 @@
  * @events: the events, in the order in which we learnt of them
  *
  * The ring's lock guards @number, @outcomes, @open, @recorded and @waited_ns,
- * and all of a closed trace. The rest of an open trace belongs to its CPU.
+ * and all of a closed trace. The rest of an open trace belongs to its CPU. So does
+ * all of a trace whose number no packet has yet, as no other CPU looks past that.
  */
 struct ndm_trace {
 	u32 number;
@@ -107,7 +108,8 @@ ndm_trace_add(struct ndm_trace *trace, enum ndm_event_type type, u64 time_ns)
 /* Keep room for the events of one more packet. Return false if there is none. */
 static __always_inline bool ndm_trace_reserve_packet(struct ndm_trace *trace)
 {
-	if (trace->packets == NDM_TRACE_PACKETS || trace->room < NDM_PACKET_EVENTS) {
+	if (unlikely(trace->packets == NDM_TRACE_PACKETS ||
+		     trace->room < NDM_PACKET_EVENTS)) {
 		trace->omitted++;
 		return false;
 	}
@@ -121,9 +123,11 @@ static __always_inline void
 ndm_event_from_entry(struct ndm_event *event, enum ndm_event_type type,
 		     const struct ndm_tracker_entry *entry, u8 packet)
 {
+	u32 iface = entry->iface, len = entry->len;
+
 	ndm_event_init(event, type, entry->since_ns, entry->cpu);
-	event->iface = entry->iface;
-	event->value = entry->len;
+	event->iface = iface;
+	event->value = len;
 	event->packet = packet;
 }
 
@@ -131,7 +135,8 @@ ndm_event_from_entry(struct ndm_event *event, enum ndm_event_type type,
 static __always_inline void ndm_trace_backlogged(struct ndm_trace *trace,
 						 const struct ndm_tracker_entry *entry)
 {
-	trace->start_ns = min(trace->start_ns, entry->since_ns);
+	if (entry->since_ns < trace->start_ns)
+		trace->start_ns = entry->since_ns;
 	ndm_event_from_entry(trace->next++, NDM_EV_NETIF_RX, entry, trace->packets);
 }
 
@@ -163,7 +168,7 @@ ndm_trace_wants_outcome(const struct ndm_tracker_entry *entry, u64 now_ns)
 {
 	const struct ndm_trace *trace = ndm_trace_of(entry);
 
-	if (ndm_is_slow(ndm_elapsed(entry->since_ns, now_ns)))
+	if (ndm_took_long(entry->since_ns, now_ns))
 		return true;
 	if (!entry->number)
 		return false;
@@ -190,7 +195,7 @@ static __always_inline void ndm_trace_transmit(const struct ndm_tracker_entry *e
 					       enum ndm_event_type last,
 					       u64 last_ns, unsigned int last_cpu)
 {
-	if (ndm_is_slow(ndm_elapsed(entry->since_ns, last_ns)))
+	if (ndm_took_long(entry->since_ns, last_ns))
 		ndm_trace_slow_transmit(entry, last, last_ns, last_cpu);
 }
 

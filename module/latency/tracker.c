@@ -26,6 +26,18 @@ struct ndm_counter ndm_lost_segmented __read_mostly =
 struct ndm_counter ndm_lost_deferred_free __read_mostly =
 	NDM_LOST("deferred_free", &ndm_tracked);
 
+/* The part of ndm_tracker_claim_in() that follows the first slot. */
+struct ndm_tracker_entry *ndm_tracker_claim_later_slot(struct ndm_tracker_set *set,
+						       unsigned long key)
+{
+	int slot;
+
+	for (slot = 1; slot < NDM_TRACKER_SLOTS; slot++)
+		if (ndm_tracker_claim_slot(set, slot, key))
+			return &set->entries[slot];
+	return NULL;
+}
+
 /**
  * ndm_tracker_rekey() - give a claimed entry another key
  * @entry: the entry

@@ -137,19 +137,24 @@ static __always_inline u32 ndm_tracker_hash(unsigned long key)
 
 static __always_inline bool ndm_is_segment_key(unsigned long key)
 {
-	return key & 1;
+	return unlikely(key & 1);
 }
 
 /*
- * Return false if the tracker surely has no entry for this address. Whatever
- * passed the skb to this CPU also made its entry visible here, so no barrier is
- * needed. This may be called in any context.
+ * Return 0 if the tracker surely has no entry for this address. Whatever passed
+ * the skb to this CPU also made its entry visible here, so no barrier is needed.
+ * This may be called in any context. A probe can OR the result with other words,
+ * and so test them all with one branch. Only the byte of its own entry matters,
+ * so the load may tear.
  */
+static __always_inline u64 ndm_tracker_usage_at(const void *skb)
+{
+	return data_race(ndm_tracker_usage[ndm_tracker_hash((unsigned long)skb)].any);
+}
+
 static __always_inline bool ndm_tracker_may_have(const void *skb)
 {
-	u32 set = ndm_tracker_hash((unsigned long)skb);
-
-	return unlikely(READ_ONCE(ndm_tracker_usage[set].any));
+	return unlikely(ndm_tracker_usage_at(skb));
 }
 
 static __always_inline bool ndm_tracker_has_segments(void)
@@ -163,12 +168,32 @@ static __always_inline struct ndm_tracker_entry *ndm_tracker_peek(unsigned long 
 	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_hash(key)];
 	int slot;
 
-	if (!ndm_tracker_may_have((void *)key))
-		return NULL;
-	for (slot = 0; slot < NDM_TRACKER_SLOTS; slot++)
+	if (likely(READ_ONCE(set->keys[0]) == key))
+		return set->entries;
+	for (slot = 1; slot < NDM_TRACKER_SLOTS; slot++)
 		if (READ_ONCE(set->keys[slot]) == key)
 			return &set->entries[slot];
 	return NULL;
+}
+
+/* Claim a slot if it has @key, which is 0 for a free one. */
+static __always_inline bool ndm_tracker_claim_slot(struct ndm_tracker_set *set,
+						   int slot, unsigned long key)
+{
+	return READ_ONCE(set->keys[slot]) == key &&
+	       cmpxchg(&set->keys[slot], key, NDM_TRACKER_CLAIMED) == key;
+}
+
+struct ndm_tracker_entry *ndm_tracker_claim_later_slot(struct ndm_tracker_set *set,
+						       unsigned long key);
+
+/* Few sets have more than one entry, so only the first slot is tried inline. */
+static __always_inline struct ndm_tracker_entry *
+ndm_tracker_claim_in(struct ndm_tracker_set *set, unsigned long key)
+{
+	if (likely(ndm_tracker_claim_slot(set, 0, key)))
+		return set->entries;
+	return ndm_tracker_claim_later_slot(set, key);
 }
 
 /**
@@ -180,16 +205,9 @@ static __always_inline struct ndm_tracker_entry *ndm_tracker_peek(unsigned long 
  */
 static __always_inline struct ndm_tracker_entry *ndm_tracker_claim(unsigned long key)
 {
-	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_hash(key)];
-	int slot;
-
-	if (!ndm_tracker_may_have((void *)key))
+	if (!ndm_tracker_usage_at((void *)key))
 		return NULL;
-	for (slot = 0; slot < NDM_TRACKER_SLOTS; slot++)
-		if (READ_ONCE(set->keys[slot]) == key &&
-		    cmpxchg(&set->keys[slot], key, NDM_TRACKER_CLAIMED) == key)
-			return &set->entries[slot];
-	return NULL;
+	return ndm_tracker_claim_in(&ndm_tracker_sets[ndm_tracker_hash(key)], key);
 }
 
 /**
@@ -202,19 +220,15 @@ static __always_inline struct ndm_tracker_entry *ndm_tracker_claim(unsigned long
 static __always_inline struct ndm_tracker_entry *ndm_tracker_add(unsigned long key)
 {
 	struct ndm_tracker_set *set = &ndm_tracker_sets[ndm_tracker_hash(key)];
-	int slot;
+	struct ndm_tracker_entry *entry = ndm_tracker_claim_in(set, 0);
 
-	for (slot = 0; slot < NDM_TRACKER_SLOTS; slot++) {
-		if (READ_ONCE(set->keys[slot]) ||
-		    cmpxchg(&set->keys[slot], 0, NDM_TRACKER_CLAIMED))
-			continue;
-		WRITE_ONCE(set->usage->slots[slot], 1);
-		if (ndm_is_segment_key(key))
-			atomic_inc(&ndm_tracker_segments);
-		set->entries[slot].key = key;
-		return &set->entries[slot];
-	}
-	return NULL;
+	if (unlikely(!entry))
+		return NULL;
+	WRITE_ONCE(set->usage->slots[entry->slot], 1);
+	if (ndm_is_segment_key(key))
+		atomic_inc(&ndm_tracker_segments);
+	entry->key = key;
+	return entry;
 }
 
 static __always_inline struct ndm_tracker_set *

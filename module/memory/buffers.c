@@ -5,6 +5,7 @@
 #include "core/counter.h"
 #include "core/cpu_table.h"
 #include "core/registry.h"
+#include "core/sampler.h"
 #include "memory/buffers.h"
 #include "memory/map.h"
 
@@ -12,11 +13,24 @@
 #define NUMA_ROWS	4096
 /* GRO and IP reassembly put up to this many skbs on a frag_list. */
 #define MAX_FRAG_LIST	64
+/* Of each event, a CPU looks at the first samples of a period, and then at fewer. */
+#define PERIOD		(10 * HZ)
+#define FIRST_SAMPLES	100
+#define THINNING	8
 
 union numa_word {
 	struct ndm_numa_key numa;
 	u64 word;
 };
+
+/* Filling in a union instead would take the key through the stack. */
+static __always_inline u64 key_word(u32 iface, enum ndm_memory_event event)
+{
+	static const union numa_word one_iface = { .numa.iface = 1 };
+	static const union numa_word one_event = { .numa.event = 1 };
+
+	return iface * one_iface.word | event * one_event.word;
+}
 
 /* A per-CPU row, which is merged into both the iomem tree and the NUMA table. */
 struct buffer_count {
@@ -48,7 +62,22 @@ struct last_head {
 	struct page_location where;
 };
 
+/**
+ * struct thinning - which samples of one event a CPU looks at
+ * @since: the jiffy at which the period began
+ * @seen: the samples that it has had, up to FIRST_SAMPLES
+ * @left: those that are yet to come in the current block of THINNING
+ * @chosen: how many of that block follow the one to look at
+ */
+struct thinning {
+	unsigned long since;
+	u32 seen;
+	u16 left;
+	u16 chosen;
+};
+
 static DEFINE_PER_CPU(struct last_head, last_heads);
+static DEFINE_PER_CPU(struct thinning, thinnings[NDM_MEMORY_EVENTS]);
 
 static struct ndm_counter memory_samples __read_mostly;
 static struct ndm_counter lost_memory_rows __read_mostly =
@@ -149,7 +178,7 @@ static __always_inline bool is_last_head(const struct last_head *last,
 					 const void *head)
 {
 	return last->page == ((unsigned long)head & PAGE_MASK) &&
-	       time_before_eq(jiffies, last->tick);
+	       last->tick == jiffies;
 }
 
 static void count_head(u64 base_key, u32 weight, const struct sk_buff *skb)
@@ -200,6 +229,31 @@ static noinline void count_packet(u64 base_key, u32 weight, const struct sk_buff
 	}
 }
 
+/* Return the number of samples that this one stands for, or 0 to pass over it. */
+static __always_inline u32 thin_out(struct thinning *thinning)
+{
+	if (unlikely(jiffies - thinning->since >= PERIOD))
+		*thinning = (struct thinning){ .since = jiffies };
+	if (unlikely(thinning->seen < FIRST_SAMPLES)) {
+		thinning->seen++;
+		return 1;
+	}
+	if (unlikely(!thinning->left)) {
+		thinning->left = THINNING;
+		thinning->chosen = ndm_random_below(THINNING);
+	}
+	return --thinning->left == thinning->chosen ? THINNING : 0;
+}
+
+static noinline void count_some_packets(u64 base_key, const struct sk_buff *skb,
+					enum ndm_memory_event event, u32 weight)
+{
+	u64 factor = thin_out(this_cpu_ptr(&thinnings[event]));
+
+	if (factor)
+		count_packet(base_key, min_t(u64, factor * weight, U32_MAX), skb);
+}
+
 /**
  * ndm_sample_buffers() - count the head and fragments of a sampled packet
  * @event: where it was seen
@@ -212,20 +266,25 @@ static noinline void count_packet(u64 base_key, u32 weight, const struct sk_buff
 void ndm_sample_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
 			u32 iface, u32 weight)
 {
-	const union numa_word base_key = {
-		.numa = { .iface = iface, .event = event },
-	};
-	const struct last_head *last = this_cpu_ptr(&last_heads);
-	u64 word = base_key.word | last->where.key.word, range = last->where.key.range;
+	u64 base_key = key_word(iface, event), word, range;
+	const struct last_head *last;
 	struct buffer_count *row;
 
+	if (!READ_ONCE(ndm_sample)) {
+		count_some_packets(base_key, skb, event, weight);
+		return;
+	}
+
 	/* Most packets are linear, lie in the last page and have a row already. */
+	last = this_cpu_ptr(&last_heads);
+	word = base_key | last->where.key.word;
+	range = last->where.key.range;
 	row = ndm_cpu_table_first_slot(&cpu_table, CPU_SLOTS, word, range);
 	if (likely(!skb_is_nonlinear(skb) && is_last_head(last, skb->head) &&
 		   row->key.word == word && row->key.range == range))
 		add_buffer(row, weight, &last->where, skb->len);
 	else
-		count_packet(base_key.word, weight, skb);
+		count_packet(base_key, weight, skb);
 }
 
 static void buffers_collect(void)
@@ -233,8 +292,14 @@ static void buffers_collect(void)
 	ndm_iface_table_fold_forgotten(&ndm_numa);
 }
 
+static void restart_thinning(void *unused)
+{
+	memset(this_cpu_ptr(thinnings), 0, sizeof(thinnings));
+}
+
 static void buffers_reset(void)
 {
+	on_each_cpu(restart_thinning, NULL, true);
 	ndm_iface_table_clear(&ndm_numa);
 }
 

@@ -26,6 +26,15 @@ static struct sk_buff *udp_packet(struct kunit *test)
 	return skb;
 }
 
+static void read_flow(const struct sk_buff *skb, const struct sock *rx_sk,
+		      struct ndm_flow *flow, struct ndm_flow_details *details)
+{
+	memset(details, 0, sizeof(*details));
+	local_irq_disable();
+	ndm_read_flow(skb, rx_sk, flow, details);
+	local_irq_enable();
+}
+
 /* Return the cells as one line, in the order of NDM_FLOW_DETAILS_COLUMNS. */
 static const char *cells_of(struct kunit *test, const struct sk_buff *skb,
 			    const struct sock *rx_sk)
@@ -35,7 +44,7 @@ static const char *cells_of(struct kunit *test, const struct sk_buff *skb,
 	struct ndm_flow flow;
 	char *line;
 
-	ndm_read_flow(skb, rx_sk, &flow, &details);
+	read_flow(skb, rx_sk, &flow, &details);
 	ndm_cells_flow_details(&text, &flow, &details);
 	ASSERT_NUMBER(test, ndm_text_finish(&text), 0);
 	line = memcpy(ndm_test_alloc(test, text.len), text.data, text.len - 1);
@@ -112,7 +121,7 @@ static void rubbish_pointers_say_nothing(struct kunit *test)
 	for (i = 0; i < ARRAY_SIZE(rubbish); i++) {
 		skb->sk = (struct sock *)rubbish[i];
 		skb->_skb_refdst = rubbish[i];
-		ndm_read_flow(skb, i % 2 ? skb->sk : NULL, &flow, &details);
+		read_flow(skb, i % 2 ? skb->sk : NULL, &flow, &details);
 		EXPECT_NUMBER(test, details.known &
 			      (KNOWN(OIF) | KNOWN(CGROUP) | KNOWN(UID) | KNOWN(TTL)),
 			      KNOWN(TTL));

@@ -25,7 +25,7 @@ static void a_full_buffer_spares_no_bucket(struct kunit *test)
 	ndm_test_use(test, &ndm_histogram_component);
 	local_irq_disable();
 	ndm_record_latency(NDM_TX_DEVICE, iface, 0, COMMON_NS, 1);
-	for (i = 1; i < CPU_SLOTS / 4 * NDM_PRIORITY_NORMAL; i++)
+	for (i = 1; i < NDM_BUCKET_SLOTS / 4 * NDM_PRIORITY_NORMAL; i++)
 		ndm_record_latency(i / NDM_BUCKETS, iface, 0,
 				   ndm_bucket_start(i % NDM_BUCKETS), 1);
 	for (i = 0; i < 10; i++) {
@@ -33,7 +33,7 @@ static void a_full_buffer_spares_no_bucket(struct kunit *test)
 		ndm_record_latency(NDM_TX_DEVICE, iface, 0, RARE_NS, 1);
 	}
 	local_irq_enable();
-	ndm_test_drain(&cpu_table);
+	ndm_test_drain(&ndm_cpu_buckets);
 
 	EXPECT_NUMBER(test, samples_of(iface, COMMON_NS), 1);
 	EXPECT_NUMBER(test, samples_of(NDM_IFACE_MANY, COMMON_NS), 10);
@@ -43,13 +43,13 @@ static void a_full_buffer_spares_no_bucket(struct kunit *test)
 
 static void merge_wait(u32 iface, enum ndm_stage stage, u64 ns, u32 weight)
 {
-	struct bucket_count count = {
+	struct ndm_bucket_count count = {
 		.key.iface = iface,
 		.key.stage = stage,
 		.key.bucket = ndm_bucket_of(ns),
 	};
 
-	add_sample(&count.waits, ns, weight);
+	ndm_waits_add_sample(&count.waits, ns, weight);
 	merge_bucket(&count);
 }
 
@@ -96,8 +96,8 @@ static void packing_changes_no_number(struct kunit *test)
 		     ndm_test_below(40);
 		weight = 1 + ndm_test_below(1000);
 		merge_wait(NDM_IFACE_NONE, NDM_RX_POLL, ns, weight);
-		add_sample(&want->buckets[ndm_bucket_of(ns)], ns, weight);
-		add_sample(&want->all, ns, weight);
+		ndm_waits_add_sample(&want->buckets[ndm_bucket_of(ns)], ns, weight);
+		ndm_waits_add_sample(&want->all, ns, weight);
 	}
 	ASSERT_NUMBER(test, ndm_series_walk(copy_series, got), 0);
 	EXPECT_NUMBER(test, memcmp(got->buckets, want->buckets, sizeof(want->buckets)), 0);
@@ -106,7 +106,7 @@ static void packing_changes_no_number(struct kunit *test)
 
 static void a_full_bucket_refuses_and_says_so(struct kunit *test)
 {
-	const struct bucket_count count = {
+	const struct ndm_bucket_count count = {
 		.key.iface = NDM_IFACE_NONE,
 		.key.stage = NDM_TX_DEVICE,
 		.waits.estimate = BIT_ULL(NDM_ESTIMATE_BITS) - 1,

@@ -43,7 +43,9 @@ static u32 rare_of(u32 drops, u32 source, u16 port)
 		datagram->udp.dest = htons(port ?: 100 + ndm_test_below(60000));
 		/* However slow the machine, the watch does not run out. */
 		this_cpu_write(watches->since, jiffies);
+		local_irq_disable();
 		rare += ndm_is_rare(skb);
+		local_irq_enable();
 	}
 	return rare;
 }

@@ -70,6 +70,16 @@ static void a_lasting_flood_gets_cheap(struct kunit *test)
 	KUNIT_EXPECT_LE(test, later.samples, 400ULL);
 }
 
+static void a_flood_gets_cheap_within_half_a_second(struct kunit *test)
+{
+	struct run run = {};
+	struct tally first = steady(&run, 60000, HZ / 2);
+	struct tally later = steady(&run, 60000, HZ / 2);
+
+	expect_within(test, &first, 10);
+	KUNIT_EXPECT_LE(test, later.samples, (u64)NDM_SAMPLER_FLOOD_RATE * 2 / 3);
+}
+
 static void a_trickle_after_a_flood_is_whole(struct kunit *test)
 {
 	struct run run = {};
@@ -144,6 +154,7 @@ static void the_rate_counts_only_what_came(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(low_rates_and_bursts_are_whole),
 	KUNIT_CASE(a_lasting_flood_gets_cheap),
+	KUNIT_CASE(a_flood_gets_cheap_within_half_a_second),
 	KUNIT_CASE(a_trickle_after_a_flood_is_whole),
 	KUNIT_CASE(small_bursts_recover_after_a_flood),
 	KUNIT_CASE(no_position_is_favoured),
