@@ -395,7 +395,7 @@ void ndm_cells_iface(struct ndm_text *text, u32 id)
 			iface.ifindex);
 	ndm_cell_name(text, iface.name);
 	ndm_cell_u64(text, id);
-	ndm_cell(text, "%s", what_is_gone(&iface));
+	ndm_cell_word(text, what_is_gone(&iface));
 }
 
 /* Write the cells of NDM_NETNS_COLUMNS, for the entry of a namespace. */
@@ -409,7 +409,7 @@ void ndm_cells_netns(struct ndm_text *text, u32 id)
 	}
 	ndm_cell_u64(text, iface.netns);
 	ndm_cell_u64(text, id);
-	ndm_cell(text, "%s", what_is_gone(&iface));
+	ndm_cell_word(text, what_is_gone(&iface));
 }
 
 static void free_iface(struct rcu_head *rcu)

@@ -160,10 +160,31 @@ void ndm_cell(struct ndm_text *text, const char *fmt, ...)
 	ndm_cell_end(text);
 }
 
+/* Most cells are a number or a plain word, and vsnprintf() would double their cost. */
+static void cell_bytes(struct ndm_text *text, const char *bytes, size_t len)
+{
+	if (reserve(text, len)) {
+		memcpy(text->data + text->len, bytes, len);
+		text->len += len;
+	}
+	ndm_cell_end(text);
+}
+
+/* @word must need no escaping. */
+void ndm_cell_word(struct ndm_text *text, const char *word)
+{
+	cell_bytes(text, word, strlen(word));
+}
+
 void ndm_cell_u64(struct ndm_text *text, u64 value)
 {
+	char digits[20], *end = digits + sizeof(digits), *first = end;
+
+	do {
+		*--first = '0' + do_div(value, 10);
+	} while (value);
 	text->numeric |= BIT_ULL(text->column);
-	ndm_cell(text, "%llu", value);
+	cell_bytes(text, first, end - first);
 }
 
 void ndm_cell_u64_if(struct ndm_text *text, bool known, u64 value)
@@ -171,7 +192,7 @@ void ndm_cell_u64_if(struct ndm_text *text, bool known, u64 value)
 	if (known)
 		ndm_cell_u64(text, value);
 	else
-		ndm_cell(text, "-");
+		ndm_cell_word(text, "-");
 }
 
 void ndm_cell_name(struct ndm_text *text, const char *name)

@@ -44,6 +44,7 @@ void ndm_text_free(struct ndm_text *text);
 /* A row ends by itself with its last cell. */
 void ndm_cell_end(struct ndm_text *text);
 __printf(2, 3) void ndm_cell(struct ndm_text *text, const char *fmt, ...);
+void ndm_cell_word(struct ndm_text *text, const char *word);
 void ndm_cell_u64(struct ndm_text *text, u64 value);
 void ndm_cell_u64_if(struct ndm_text *text, bool known, u64 value);
 void ndm_cell_name(struct ndm_text *text, const char *name);
