@@ -121,6 +121,35 @@ char *arena_strndup(struct arena *arena, const char *text, size_t len)
 	return memcpy(arena_take(arena, len + 1, 1), text, len);
 }
 
+static bool has_only_strings(const char *format)
+{
+	for (; *format; format++)
+		if (*format == '%' && *++format != 's')
+			return false;
+	return true;
+}
+
+/* Keys are joined from cells by the million, and stdio took a fifth of "why". */
+size_t format_into(char *buffer, size_t size, const char *format, va_list args)
+{
+	size_t len = 0;
+
+	if (!has_only_strings(format))
+		return vsnprintf(buffer, size, format, args);
+	for (; *format; format++) {
+		const char *part = *format == '%' ? va_arg(args, const char *) : format;
+		size_t part_len = *format == '%' ? strlen(part) : 1;
+
+		if (len + part_len < size)
+			memcpy(buffer + len, part, part_len);
+		len += part_len;
+		format += *format == '%';
+	}
+	if (len < size)
+		buffer[len] = '\0';
+	return len;
+}
+
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
 	char small[256], *text;
@@ -128,7 +157,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 	size_t len;
 
 	va_copy(again, args);
-	len = vsnprintf(small, sizeof(small), format, args);
+	len = format_into(small, sizeof(small), format, args);
 	text = arena_take(arena, len + 1, 1);
 	if (len < sizeof(small))
 		memcpy(text, small, len);

@@ -50,6 +50,12 @@ __printf(2, 0) char *arena_vprintf(struct arena *arena, const char *format,
 void arena_free(struct arena *arena);
 
 /*
+ * As vsnprintf(), but several times as fast if each conversion is a plain %s. If
+ * the text does not fit, what is in @buffer is of no use.
+ */
+__printf(3, 0) size_t format_into(char *buffer, size_t size, const char *format, va_list args);
+
+/*
  * Scratch memory lasts until the report has been printed. Every helper that
  * returns text returns scratch, so callers free nothing.
  */

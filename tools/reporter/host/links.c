@@ -29,12 +29,15 @@ static void take_counters(struct visit *visit, const struct row *link,
 			  struct span attrs)
 {
 	struct span stats = span_attr(attrs, IFLA_STATS64);
+	/* All devices have the same counters, so one of them names the zeroes. */
+	bool is_first = link->table->nr_rows == 1;
 	uint64_t value;
 
 	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
 		span_copy(span_skip(stats, counters[i].offset), &value,
 			  sizeof(value));
-		visit_count(visit, link, counters[i].name, value);
+		if (value || is_first)
+			visit_count(visit, link, counters[i].name, value);
 	}
 	visit_count(visit, link, "carrier_down_count",
 		    span_u32(span_attr(attrs, IFLA_CARRIER_DOWN_COUNT), 0));

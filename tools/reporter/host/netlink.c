@@ -26,9 +26,8 @@ bool span_next(struct span *list, unsigned int *type, struct span *value)
 
 	if (!attr || !mnl_attr_ok(attr, list->len))
 		return false;
-	*type = mnl_attr_get_type(attr);
-	value->data = mnl_attr_get_payload(attr);
-	value->len = mnl_attr_get_payload_len(attr);
+	*type = attr->nla_type & NLA_TYPE_MASK;
+	*value = (struct span){ list->data + MNL_ATTR_HDRLEN, attr->nla_len - MNL_ATTR_HDRLEN };
 	*list = span_skip(*list, attr->nla_len);
 	return true;
 }

@@ -4,9 +4,12 @@
 
 #include "model/parse.h"
 
-static bool is_blank(char c)
+/* For what runs on each byte of a file, which -Os would leave as a call. */
+#define __per_byte	inline __attribute__((always_inline))
+
+static __per_byte bool is_blank(char c)
 {
-	return c == ' ' || c == '\t' || c == '\r';
+	return c <= ' ' && (c == ' ' || c == '\t' || c == '\r');
 }
 
 static const char *skip_blanks(const char *at, const char *end)
@@ -49,7 +52,7 @@ int lines_next(struct lines *lines, struct error *error)
 	return 0;
 }
 
-static bool needs_escape(const char *at, const char *end)
+static __per_byte bool needs_escape(const char *at, const char *end)
 {
 	if (*at != '\\')
 		return *at < ' ' || *at > '~';

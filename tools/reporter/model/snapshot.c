@@ -72,7 +72,7 @@ static struct table *find_table(const struct snapshot *snapshot,
 {
 	struct table *table = snapshot->tables;
 
-	while (table && !streq(table->name, name))
+	while (table && (*table->name != *name || strcmp(table->name, name)))
 		table = table->next;
 	return table;
 }
@@ -96,7 +96,7 @@ static struct table_index *index_of(struct snapshot *snapshot, const char *table
 	struct table_index *index;
 
 	for (index = snapshot->indexes; index; index = index->next)
-		if (streq(index->table->name, table) &&
+		if (*index->table->name == *table && streq(index->table->name, table) &&
 		    streq(index->columns, columns))
 			return index;
 	if (!snapshot_has(snapshot, table))

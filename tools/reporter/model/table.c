@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "model/table.h"
 #include "output/text.h"
@@ -12,12 +13,18 @@ static const char *keep_text(struct table *table, const char *text)
 	return arena_strndup(table->arena, text, strlen(text));
 }
 
+static size_t hint_slot(const char *name, size_t len)
+{
+	return len ? (name[0] * 9U + name[len - 1] * 5U + name[len / 2] + len) % TABLE_HINTS : 0;
+}
+
 struct table *table_new(struct arena *arena, const char *name,
 			const char *columns)
 {
 	struct table *table = arena_alloc(arena, sizeof(*table));
 	const char *rest = columns, *column;
 	size_t count = 0;
+	uint8_t *hint;
 
 	while (next_word(&rest))
 		count++;
@@ -29,25 +36,50 @@ struct table *table_new(struct arena *arena, const char *name,
 	while ((column = next_word(&columns))) {
 		table->types[table->nr_columns] = schema_column(table->schema, column);
 		table->columns[table->nr_columns++] = keep_text(table, column);
+		hint = &table->hints[hint_slot(column, strlen(column))];
+		*hint = *hint ?: MIN(table->nr_columns, UINT8_MAX);
 	}
 	return table;
 }
 
+static bool is_column(const char *column, const char *name, size_t len)
+{
+	size_t i = 0;
+
+	while (i < len && column[i] == name[i])
+		i++;
+	return i == len && !column[i];
+}
+
+static int search_columns(const struct table *table, const char *name, size_t len)
+{
+	for (size_t i = 0; i < table->nr_columns; i++)
+		if (*table->columns[i] == *name && is_column(table->columns[i], name, len))
+			return i;
+	return -1;
+}
+
+/* Every cell is found by name, and some tables have forty columns. */
 static int find_column(const struct table *table, const char *name, size_t len)
 {
-	for (size_t i = 0; i < table->nr_columns; i++) {
-		const char *column = table->columns[i];
+	size_t hint = table->hints[hint_slot(name, len)];
 
-		if (*column == *name && !strncmp(column, name, len) &&
-		    !column[len])
-			return i;
-	}
-	return -1;
+	if (!hint)
+		return -1;
+	if (is_column(table->columns[hint - 1], name, len))
+		return hint - 1;
+	return search_columns(table, name, len);
 }
 
 int table_column(const struct table *table, const char *column)
 {
 	return find_column(table, column, strlen(column));
+}
+
+bool table_has_events(const struct table *table)
+{
+	return table->schema && table->schema->origin == ORIGIN_MODULE &&
+	       table_column(table, "NETNS") >= 0 && table_column(table, "AGE_MS") >= 0;
 }
 
 struct row *table_row(const struct table *table, size_t i)
@@ -106,7 +138,7 @@ bool cell_is(const struct row *row, const char *column, const char *value)
 
 bool is_known(const char *text)
 {
-	return !streq(text, "-") && !streq(text, "*");
+	return (*text != '-' && *text != '*') || text[1];
 }
 
 /* A file from another release may lack the column: then nothing is set. */

@@ -15,6 +15,7 @@
 #include "model/schema.h"
 
 #define TABLE_MAX_COLUMNS	128
+#define TABLE_HINTS		128
 
 struct table {
 	const char *name;
@@ -25,6 +26,8 @@ struct table {
 	size_t nr_columns, nr_rows, capacity;
 	struct arena *arena;	/* holds the table, its rows and its cells */
 	struct table *next;	/* in the snapshot */
+	/* By a hash of a name: the first column that has that hash, from 1; or 0. */
+	uint8_t hints[TABLE_HINTS];
 };
 
 struct row {
@@ -49,6 +52,8 @@ struct table *table_new(struct arena *arena, const char *name,
 			const char *columns);
 /* The column's position, or -1. */
 int table_column(const struct table *table, const char *column);
+/* Whether it is one of the module's that count events by place, and date the latest. */
+bool table_has_events(const struct table *table);
 /* Appends a row of "-". */
 struct row *table_add(struct table *table);
 /* Appends a copy of another table's row, matching the columns by name. */

@@ -397,11 +397,11 @@ static void add_counted(struct engine *engine, const struct cause *cause,
 			     matches("loss|policy", finding->class);
 }
 
-static const char *kind_of(const struct suspect *suspect)
+static const char *kind_of(const struct row *row)
 {
-	if (!suspect_is(suspect, "places"))
-		return suspect->row->table->name;
-	return cell_is(suspect->row, "IFINDEX", "-") ? "namespaces" : "devices";
+	if (!streq(row->table->name, "places"))
+		return row->table->name;
+	return cell_is(row, "IFINDEX", "-") ? "namespaces" : "devices";
 }
 
 static const struct table *table_of(struct engine *engine, const struct line *each)
@@ -419,10 +419,11 @@ static void diagnose_table(struct engine *engine, const struct cause *cause,
 	const struct table *table = table_of(engine, each);
 
 	for_each_row(row, table) {
-		struct suspect suspect = suspect_of(engine->evidence, row);
+		struct suspect suspect;
 
-		if (!streq(kind_of(&suspect), each->argument))
+		if (!streq(kind_of(row), each->argument))
 			continue;
+		suspect = suspect_of(engine->evidence, row);
 		/* A connection is its own flow, and counts only if it is in scope. */
 		if (is_known(cell(row, "DPORT")))
 			suspect.flow = row;

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Indexing a snapshot, as far as the facts that are asked for need it. */
-#include <stdio.h>
-
 #include "model/netns.h"
 #include "why/suspect.h"
 
@@ -61,7 +59,7 @@ static __printf(3, 0) const char *format_key(char *buffer, size_t size,
 	va_list again;
 
 	va_copy(again, args);
-	if ((size_t)vsnprintf(buffer, size, format, args) >= size)
+	if (format_into(buffer, size, format, args) >= size)
 		key = arena_vprintf(&scratch, format, again);
 	va_end(again);
 	return key;

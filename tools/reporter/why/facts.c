@@ -16,8 +16,7 @@ const struct topic *const topics[] = {
 
 static bool is_named(const char *declared, const char *name, size_t len)
 {
-	return *declared == *name && !strncmp(declared, name, len) &&
-	       !declared[len];
+	return !strncmp(declared, name, len) && !declared[len];
 }
 
 static const struct relation *find_relation(const char *name, size_t len)
@@ -25,7 +24,7 @@ static const struct relation *find_relation(const char *name, size_t len)
 	const struct relation *relation;
 
 	for_each_declared(relation, relations, name)
-		if (is_named(relation->name, name, len))
+		if (*relation->name == *name && is_named(relation->name, name, len))
 			return relation;
 	return NULL;
 }
@@ -35,7 +34,7 @@ static const struct fact_family *find_family(const char *name, size_t len)
 	const struct fact_family *family;
 
 	for_each_declared(family, families, prefix)
-		if (is_named(family->prefix, name, len))
+		if (*family->prefix == *name && is_named(family->prefix, name, len))
 			return family;
 	return NULL;
 }
@@ -45,7 +44,7 @@ static const struct fact *find_fact(const char *name, size_t len)
 	const struct fact *found;
 
 	for_each_declared(found, facts, name)
-		if (is_named(found->name, name, len))
+		if (*found->name == *name && is_named(found->name, name, len))
 			return found;
 	return NULL;
 }
