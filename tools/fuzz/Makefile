@@ -4,7 +4,7 @@
 BUILD		?= build
 MODULE		:= ../../module
 REPORTER	:= ../reporter
-FUZZERS		:= headers match iomem saved tables filters ruleset state when
+FUZZERS		:= headers match iomem saved tables filters ruleset state when json
 
 FUZZ_CC		?= clang
 SANITIZE	:= -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -22,7 +22,7 @@ $(BUILD)/match: $(BUILD)/module/drops/filter.o $(BUILD)/module/drops/protocols.o
 $(BUILD)/iomem: $(BUILD)/module/memory/iomem.o
 $(BUILD)/saved: $(BUILD)/mutate.o
 $(BUILD)/saved $(BUILD)/tables $(BUILD)/filters $(BUILD)/ruleset $(BUILD)/state \
-$(BUILD)/when: \
+$(BUILD)/when $(BUILD)/json: \
 	$(BUILD)/reporter/libreporter.a
 
 $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
@@ -30,7 +30,7 @@ $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/%.o
 		-lsmartcols -lmnl -lz
 
 $(BUILD)/saved.o $(BUILD)/tables.o $(BUILD)/filters.o $(BUILD)/ruleset.o \
-$(BUILD)/state.o $(BUILD)/when.o $(BUILD)/mutate.o: $(BUILD)/%.o: %.c
+$(BUILD)/state.o $(BUILD)/when.o $(BUILD)/json.o $(BUILD)/mutate.o: $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -I$(REPORTER) -o $@ $<
 

@@ -11,6 +11,7 @@
 #include "cells.h"
 #include "host/firewall/questions.h"
 #include "host/firewall/record.h"
+#include "host/firewall/services.h"
 #include "host/firewall/words.h"
 #include "output/text.h"
 
@@ -125,6 +126,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		else if (type == PART_LISTING)
 			quote_all(&ruleset, part);
 	}
+	record_services(&visit, &ruleset);
 	check_cells(visit.snapshot);
 	ruleset_free(&ruleset);
 	snapshot_free(visit.snapshot);

@@ -9,9 +9,21 @@ const struct row *netns_find(const struct snapshot *snapshot, const char *inode)
 
 const struct row *netns_of_host(const struct snapshot *snapshot)
 {
-	const struct table *live = snapshot_table(snapshot, "namespaces");
+	return snapshot_find(snapshot, "namespaces", "KIND", "host") ?:
+	       snapshot_find(snapshot, "namespaces", "PID", "1");
+}
 
-	return table_find(live, "KIND", "host") ?: table_find(live, "PID", "1");
+const char *peer_netns(const struct snapshot *snapshot, const struct row *interface)
+{
+	const struct row *peer = snapshot_find(snapshot, "interfaces", "DEVID",
+					       cell(interface, "PEER_ID"));
+
+	return is_known(cell(peer, "GONE")) ? "-" : cell(peer, "NETNS");
+}
+
+bool netns_was_skipped(const struct snapshot *snapshot, const char *inode)
+{
+	return cell_is(netns_find(snapshot, inode), "READ", "no");
 }
 
 const char *netns_name(const struct snapshot *snapshot, const char *inode)

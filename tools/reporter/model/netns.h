@@ -10,6 +10,10 @@ const struct row *netns_find(const struct snapshot *snapshot,
 			     const char *inode);
 /* The host's own row, or NULL. */
 const struct row *netns_of_host(const struct snapshot *snapshot);
+/* The inode of the live namespace at the other end of a row of "interfaces", or "-". */
+const char *peer_netns(const struct snapshot *snapshot, const struct row *interface);
+/* Whether the namespace was left unread, as one of many with nothing to show. */
+bool netns_was_skipped(const struct snapshot *snapshot, const char *inode);
 /* For people: the name of its pod, or else that row's NAME, or else the inode. */
 const char *netns_name(const struct snapshot *snapshot, const char *inode);
 

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "model/flows.h"
+#include "model/netns.h"
 #include "model/pods.h"
 #include "output/text.h"
 
@@ -103,41 +104,42 @@ static const char *pod_at(const struct snapshot *snapshot, const struct row *flo
 	return nr_found == 1 ? found : "-";
 }
 
-static const struct row *service_at(const struct snapshot *snapshot, const char *proto,
-				    const char *address, const char *port)
+/* The service that the rules of @netns have at that address. */
+static const struct row *service_at(const struct snapshot *snapshot, const char *netns,
+				    const char *proto, const char *address, const char *port)
 {
-	const char *columns = "L4PROTO ADDR PORT";
+	const char *columns = "NETNS L4PROTO ADDR PORT";
 	const struct row *service;
 
 	if (!is_known(address) || !is_known(port))
 		return NULL;
 	service = snapshot_find(snapshot, "services", columns,
-				strf("%s %s %s", proto, address, port));
-	if (service)
+				strf("%s %s %s %s", netns, proto, address, port));
+	if (service || starts_with(address, "127.") ||
+	    !snapshot_find(snapshot, "addresses", "NETNS ADDR", strf("%s %s", netns, address)))
 		return service;
-	service = snapshot_find(snapshot, "services", columns, strf("%s * %s", proto, port));
-	if (!service || starts_with(address, "127.") ||
-	    !snapshot_find(snapshot, "addresses", "NETNS ADDR",
-			   strf("%s %s", cell(service, "NETNS"), address)))
-		return NULL;
-	return service;
+	return snapshot_find(snapshot, "services", columns, strf("%s %s * %s", netns, proto, port));
 }
 
+/* A cluster within a pod has services of its own, and often at the same addresses. */
 static const struct row *service_of(const struct snapshot *snapshot, const struct row *flow)
 {
-	const char *proto = cell(flow, "L4PROTO");
+	const char *proto = cell(flow, "L4PROTO"), *netns = cell(flow, "NETNS");
 	const struct row *details;
 
 	if (!snapshot_table(snapshot, "services")->nr_rows)
 		return NULL;
+	if (!snapshot_find(snapshot, "services", "NETNS", netns))
+		netns = cell(netns_of_host(snapshot), "NETNS");
 	/* The flows of TCP's events do not say. */
 	if (table_column(flow->table, "L4PROTO") < 0)
 		proto = "tcp";
 	details = flow_details(snapshot, flow);
 	if (cell_is(details, "CT_DIR", "reply"))
 		details = NULL;
-	return service_at(snapshot, proto, cell(flow, "DST"), cell(flow, "DPORT")) ?:
-	       service_at(snapshot, proto, cell(details, "ORIG_DST"), cell(details, "ORIG_DPORT"));
+	return service_at(snapshot, netns, proto, cell(flow, "DST"), cell(flow, "DPORT")) ?:
+	       service_at(snapshot, netns, proto, cell(details, "ORIG_DST"),
+			  cell(details, "ORIG_DPORT"));
 }
 
 struct parties parties_of(const struct snapshot *snapshot, const struct row *flow)

@@ -21,8 +21,9 @@
 #define NFTABLES_MAPS	"service-ips service-nodeports no-endpoint-services no-endpoint-nodeports"
 /* The longest way is from FW by EXT and SVC to SEP. */
 #define MAX_DEPTH	6
-/* Rules that are looked at: many times what 100,000 endpoints take. */
-#define MAX_STEPS	10000000
+/* Any user can make a namespace with rules. 100,000 endpoints take under a million steps. */
+#define MAX_STEPS	5000000
+#define MAX_ROWS	20000
 /* Each part of a concatenation in nftables takes a multiple of this. */
 #define WORD		4
 
@@ -30,17 +31,19 @@
  * struct reading - the search of one ruleset
  * @visit: to its namespace
  * @ruleset: its rules
+ * @table: the snapshot's "services"
  * @mentioned: the addresses and ports of the snapshot's flows, each alone and as
  *	"ADDR PORT"
  * @service: a draft of the row for the service that is being followed
  * @seen: the chains that it has led to, each with the @serial of the last visit
  * @serial: counts the services
  * @depth: of the current chain
- * @steps: see MAX_STEPS
+ * @steps: the rules and elements that have been looked at
  */
 struct reading {
 	struct visit *visit;
 	struct ruleset *ruleset;
+	struct table *table;
 	struct map mentioned, seen;
 	struct row *service;
 	uintptr_t serial;
@@ -77,8 +80,7 @@ static void begin_reading(struct reading *reading)
 
 static struct row *keep_service(struct reading *reading)
 {
-	struct row *row = table_add_copy(snapshot_table(reading->visit->snapshot, "services"),
-					 reading->service);
+	struct row *row = table_add_copy(reading->table, reading->service);
 
 	row_set(row, "NETNS", reading->visit->netns);
 	return row;
@@ -92,6 +94,11 @@ static const char *port_text(const uint8_t *port)
 static size_t address_size(const struct rule_table *table)
 {
 	return table->family == NFPROTO_IPV6 ? 16 : 4;
+}
+
+static bool may_go_on(struct reading *reading)
+{
+	return ++reading->steps < MAX_STEPS && reading->table->nr_rows < MAX_ROWS;
 }
 
 static void note_endpoint(struct reading *reading, const uint8_t *address, size_t size,
@@ -124,6 +131,8 @@ static void follow(struct reading *reading, const struct chain *chain);
 /* The map chooses among the chains of the endpoints, or among "ADDR . PORT". */
 static void follow_element(const struct map_element *element, void *reading)
 {
+	if (!may_go_on(reading))
+		return;
 	if (element->verdict)
 		follow(reading, element->verdict->chain);
 	else if (element->data_len > WORD)
@@ -138,7 +147,7 @@ static void follow_rule(struct reading *reading, const struct rule *rule)
 	for (const struct op *op = rule->ops; op < rule->ops + rule->nr_ops; op++) {
 		if (op->kind == OP_VERDICT)
 			follow(reading, op->verdicts->chain);
-		if (op->kind == OP_LOOKUP && (op->number || rule->dnat))
+		if (op->kind == OP_LOOKUP && (op->number || rule->dnat) && may_go_on(reading))
 			has_map |= map_for_each(op->set, follow_element, reading);
 	}
 	if (!has_map && rule->dnat == (DNAT_ADDRESS | DNAT_PORT))
@@ -156,7 +165,7 @@ static void follow(struct reading *reading, const struct chain *chain)
 		return;
 	*seen = (void *)reading->serial;
 	reading->depth++;
-	for (unsigned int i = 0; i < chain->nr_rules && reading->steps++ < MAX_STEPS; i++)
+	for (unsigned int i = 0; i < chain->nr_rules && may_go_on(reading); i++)
 		follow_rule(reading, chain->rules[i]);
 	reading->depth--;
 }
@@ -168,7 +177,7 @@ static bool begin_service(struct reading *reading, const char *text, const char 
 	size_t len = text ? strcspn(text, "/: ") : 0;
 	struct row *service;
 
-	if (!len || text[len] != '/' || !proto || !port)
+	if (!len || text[len] != '/' || !proto || !port || !may_go_on(reading))
 		return false;
 	len += 1 + strcspn(text + len + 1, "/: ");
 	begin_reading(reading);
@@ -241,7 +250,7 @@ static bool was_read(const struct snapshot *snapshot, const char *netns)
 
 void record_services(struct visit *visit, struct ruleset *ruleset)
 {
-	struct reading reading = { visit, ruleset };
+	struct reading reading = { visit, ruleset, snapshot_table(visit->snapshot, "services") };
 	const char *maps, *map;
 
 	if (was_read(visit->snapshot, visit->netns))
