@@ -54,7 +54,7 @@ static const char common_help[] =
 	"  -i, --input FILE  read a saved file, not the module; - is stdin\n"
 	"  --since FILE      only the change since a saved file\n"
 	"  --dev NAME        only that device\n"
-	"  --netns NAME      only that namespace, by name or inode\n"
+	"  --netns NAME      only that namespace or pod, by name or inode\n"
 	"  -v, --verbose     always show the lost entries\n"
 	"  -- PROGRAM...     only what happens while it runs\n";
 

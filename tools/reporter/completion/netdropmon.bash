@@ -13,6 +13,16 @@ _netdropmon_names() {
 	done
 }
 
+# The kubelet's folders of logs are called NAMESPACE_NAME_UID.
+_netdropmon_pods() {
+	local path pod
+
+	for path in /var/log/pods/*_*_*; do
+		pod=${path##*/} pod=${pod%_*} pod=${pod/_//}
+		[[ $pod != "$1"* || $pod == *[!a-z0-9./-]* ]] || COMPREPLY+=("$pod")
+	done
+}
+
 _netdropmon_files() {
 	compopt -o filenames 2>/dev/null
 	mapfile -t COMPREPLY < <(compgen -f -- "$1")
@@ -42,6 +52,7 @@ _netdropmon() {
 	--dev) _netdropmon_names /sys/class/net "$cur" ;;
 	--netns)
 		_netdropmon_names /run/netns "$cur"
+		_netdropmon_pods "$cur"
 		[[ host != "$cur"* ]] || COMPREPLY+=(host)
 		;;
 	--format) COMPREPLY=(perf) ;;

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 local all='(-a --all)--all[show what is hidden by default]'
-local -a options namespaces=(host /run/netns/*(N:t)) commands=(
+local -a pods=(/var/log/pods/*_*_*(N:t))
+local -a options namespaces=(host /run/netns/*(N:t) ${${pods%_*}/_//}) commands=(
 	'drops:how many packets were dropped, where and why'
 	'why:the causes in plain words, and what to try'
 	'history:when it happened'
