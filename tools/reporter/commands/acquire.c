@@ -58,6 +58,8 @@ void resolve_filter(struct filter *filter, const struct snapshot *snapshot,
 
 struct snapshot *acquire(const struct options *options, const char *tables)
 {
+	bool is_whole = options->all || options->command != &why_command;
+	struct focus focus = { options->netns, options->dev };
 	struct snapshot *before = NULL, *now;
 	struct filter filter = { .traffic = options->traffic };
 	struct error error;
@@ -71,7 +73,8 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 	if (asks_for_period(options) || options->command->shows_times)
 		tables = strf("%s history", tables);
 	now = options->input ? load(options, "-i", options->input) :
-			       must(snapshot_take(tables, &error), &error);
+			       must(snapshot_take_for(tables, is_whole ? NULL : &focus, &error),
+				    &error);
 	/* The device or namespace may have been deleted during the period. */
 	if (before &&
 	    filter_resolve(&filter, now, options->dev, options->netns, &error) &&

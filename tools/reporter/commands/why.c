@@ -27,10 +27,11 @@ const struct command why_command = {
 	.summary = "ranked findings: what was lost, whose it was, and what to try",
 	.usage = "[--all]",
 	.help = "Explains drops, long waits, and TCP's retransmits and resets, from the module's\n"
-		"tables and from the counters, sockets and settings of every namespace. It\n"
+		"tables and from the counters, sockets and settings of the host's namespaces. It\n"
 		"changes no setting.\n"
 		"\n"
-		"  -a, --all  every finding, also past the first 20 and the minor ones\n"
+		"  -a, --all  every finding, also past the first 20 and the minor ones;\n"
+		"             on a large host, also read the namespaces that seem quiet\n"
 		"\n"
 		"Examples:\n"
 		"  netdropmon why               since the module was loaded or reset\n"
@@ -39,7 +40,7 @@ const struct command why_command = {
 		"  netdropmon why --netns blue  what blue lost, anywhere on this host\n",
 	.options = "all",
 	.tables = "drops bypass totals flows stacks latency histograms napi timeline "
-		  "tcp tcp_flows evidence",
+		  "tcp tcp_flows netns evidence",
 	.losses = "drop_rows bypass_rows devices symbols",
 	.has_flows = true,
 	.filters_itself = true,

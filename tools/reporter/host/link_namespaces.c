@@ -3,7 +3,8 @@
  * In which namespace a veth's peer is, or the device that another is stacked
  * on. The kernel gives only a number that is private to the asking namespace,
  * and tells a namespace's number but not a number's namespace. So the ifindexes
- * narrow the choice, and the kernel is asked only about what is left.
+ * narrow the choice, and the kernel is asked only about what is left. The module
+ * knows it outright for a veth that has been up.
  */
 #include <unistd.h>
 #include <linux/net_namespace.h>
@@ -81,6 +82,10 @@ void gather_link_namespaces(struct visit *visit)
 	index_all(links, "IFINDEX LINK", &by_pair);
 	for_each_row(link, links) {
 		bool paired = matches(PAIRED_KINDS, cell(link, "KIND"));
+		const char *peer = peer_netns(visit->snapshot,
+					      snapshot_find(visit->snapshot, "interfaces",
+							    "NETNS IFINDEX",
+							    row_key(link, "NETNS IFINDEX")));
 
 		if (!matches(LINKED_KINDS, cell(link, "KIND")))
 			continue;
@@ -89,6 +94,8 @@ void gather_link_namespaces(struct visit *visit)
 					     map_get(&by_ifindex, cell(link, "LINK"));
 		if (!is_known(cell(link, "LINK_NSID")))
 			row_set(link, "LINK_NETNS", cell(link, "NETNS"));
+		else if (is_known(peer))
+			row_set(link, "LINK_NETNS", peer);
 		else if (paired && search.candidates && !search.candidates->next &&
 			 search.candidates->row != link)
 			row_set(link, "LINK_NETNS", cell(search.candidates->row, "NETNS"));

@@ -182,11 +182,13 @@ static void read_interfaces(struct snapshot *into)
 	read_table(into, "interfaces", &error);
 }
 
-static void read_host(struct snapshot *snapshot, const char *wanted)
+static void read_host(struct snapshot *snapshot, const char *wanted, const struct focus *focus)
 {
 	add_parameters(snapshot);
 	netns_discover(snapshot);
 	find_pods(snapshot, read_interfaces);
+	if (focus)
+		survey_namespaces(snapshot, focus);
 	if (has_word(wanted, "evidence") || has_word(wanted, "everything"))
 		with_past_rows(snapshot, gather_evidence);
 	else if (has_word(wanted, "vitals"))
@@ -195,7 +197,8 @@ static void read_host(struct snapshot *snapshot, const char *wanted)
 		with_past_rows(snapshot, find_services);
 }
 
-struct snapshot *snapshot_take(const char *wanted, struct error *error)
+struct snapshot *snapshot_take_for(const char *wanted, const struct focus *focus,
+				   struct error *error)
 {
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
 		struct snapshot *snapshot = snapshot_new();
@@ -204,7 +207,7 @@ struct snapshot *snapshot_take(const char *wanted, struct error *error)
 		add_host(snapshot);
 		result = read_module(snapshot, wanted, error);
 		if (!result) {
-			read_host(snapshot, wanted);
+			read_host(snapshot, wanted, focus);
 			return snapshot;
 		}
 		snapshot_free(snapshot);
@@ -214,4 +217,9 @@ struct snapshot *snapshot_take(const char *wanted, struct error *error)
 	fail(error, "the module was reset during each of %d attempts to read it",
 	     ATTEMPTS);
 	return NULL;
+}
+
+struct snapshot *snapshot_take(const char *wanted, struct error *error)
+{
+	return snapshot_take_for(wanted, NULL, error);
 }

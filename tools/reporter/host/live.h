@@ -3,7 +3,7 @@
 #ifndef HOST_LIVE_H
 #define HOST_LIVE_H
 
-#include "model/snapshot.h"
+#include "host/survey.h"
 
 /*
  * Reads the live host. @wanted lists the module's files by name. It may also
@@ -13,5 +13,11 @@
  * "payloads". The tables that every snapshot has, and "drops", always come.
  */
 struct snapshot *snapshot_take(const char *wanted, struct error *error);
+/*
+ * The same for one report, if @wanted has "netns" and there is a @focus. On a large
+ * host the result lacks the quiet namespaces, and is no start for a difference.
+ */
+struct snapshot *snapshot_take_for(const char *wanted, const struct focus *focus,
+				   struct error *error);
 
 #endif

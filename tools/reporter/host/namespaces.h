@@ -15,6 +15,7 @@
  *		(bound somewhere, with no process)
  *   PID	its first process, or "-"
  *   PATH	what to open for setns(), once text_unescape() has undone it
+ *   READ	"no" if the survey found no call to gather its evidence
  *   NAME	"blue", "host", "docker:0123456789ab", "nginx[812]"
  */
 void netns_discover(struct snapshot *snapshot);

@@ -240,6 +240,12 @@ static void read_raw(struct visit *visit, const char *file)
 	}
 }
 
+void gather_raw_sockets(struct visit *visit)
+{
+	read_raw(visit, "raw");
+	read_raw(visit, "raw6");
+}
+
 void gather_sockets(struct visit *visit)
 {
 	unsigned int states = 0;
@@ -254,7 +260,6 @@ void gather_sockets(struct visit *visit)
 	}
 	if (states)
 		dump_inet(visit, IPPROTO_TCP, states);
-	read_raw(visit, "raw");
-	read_raw(visit, "raw6");
+	gather_raw_sockets(visit);
 	dump_packet(visit);
 }

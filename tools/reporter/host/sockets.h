@@ -12,6 +12,8 @@
 void ask_inet_sockets(struct visit *visit, int protocol, unsigned int states,
 		      struct table *table, void (*take)(struct span message, void *context),
 		      void *context);
+/* Adds the raw sockets that have dropped something to "sockets". */
+void gather_raw_sockets(struct visit *visit);
 /* The socket's array of SK_MEMINFO_ values. */
 struct span socket_memory(struct span message);
 /* Sets INODE, CGROUP, and the addresses and ports of both ends. */

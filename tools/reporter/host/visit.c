@@ -14,8 +14,6 @@
 #include "model/netns.h"
 #include "output/text.h"
 
-#define LONG_WAIT_NS	10000000
-
 static const struct reader {
 	void (*read)(struct visit *visit);
 	bool whole_host;
@@ -72,10 +70,13 @@ void visit_set(struct visit *visit, const char *key, const char *value)
 void visit_count(struct visit *visit, const struct row *link, const char *name,
 		 uint64_t value)
 {
+	const struct table *names = snapshot_table(visit->snapshot, "counter_names");
 	const char *key = text_escape(name);
 	struct row *row;
 
-	if (!snapshot_find(visit->snapshot, "counter_names", "KEY", key))
+	/* Zeroes come while that table still grows, when an index would be built anew for each. */
+	if (!(value || link ? snapshot_find(visit->snapshot, "counter_names", "KEY", key) :
+			      table_find(names, "KEY", key)))
 		row_set(visit_add(visit, "counter_names"), "KEY", key);
 	if (!value)
 		return;
@@ -139,41 +140,34 @@ static void run_readers(struct visit *visit, bool whole_host)
 	map_free(&visit->links);
 }
 
-static void visit_current(struct snapshot *snapshot, const struct clues *clues,
-			  const char *netns)
+static void read_namespace(struct visit *visit, void *context)
 {
-	struct visit visit = {
-		.snapshot = snapshot,
-		.netns = netns,
-		.needs = needs_of(clues, netns),
-		.drops = map_get(&clues->drops, netns),
-		.flows = map_get(&clues->flows, netns),
-		.is_first = !snapshot_table(snapshot, "places")->nr_rows,
-	};
+	const struct clues *clues = context;
 
-	visit_add(&visit, "places");
-	run_readers(&visit, false);
+	visit->needs = needs_of(clues, visit->netns);
+	visit->drops = map_get(&clues->drops, visit->netns);
+	visit->flows = map_get(&clues->flows, visit->netns);
+	visit->is_first = !snapshot_table(visit->snapshot, "places")->nr_rows;
+	visit_add(visit, "places");
+	run_readers(visit, false);
 }
 
-/* Returns 0 or an errno. setns() needs privilege, so it is skipped if it can be. */
+/* Returns 0 or an errno. */
 static int enter(const struct row *netns)
 {
+	int fd = netns_open(netns);
+	int error = fd < 0 || setns(fd, CLONE_NEWNET) ? errno : 0;
 	struct stat here;
-	int fd, error;
 
-	if (!stat("/proc/self/ns/net", &here) &&
+	if (fd >= 0)
+		close(fd);
+	/* /proc says EACCES of a process that is just ending. */
+	else if (access(text_unescape(cell(netns, "PATH")), F_OK))
+		error = errno;
+	/* setns() needs privilege even to stay where we are. */
+	if (error && !stat("/proc/self/ns/net", &here) &&
 	    here.st_ino == cell_u64(netns, "NETNS"))
 		return 0;
-	fd = netns_open(netns);
-	if (fd < 0) {
-		error = errno;
-		/* /proc says EACCES of a process that is just ending. */
-		if (access(text_unescape(cell(netns, "PATH")), F_OK))
-			error = errno;
-		return error;
-	}
-	error = setns(fd, CLONE_NEWNET) ? errno : 0;
-	close(fd);
 	return error;
 }
 
@@ -190,22 +184,43 @@ static void go_home(int home)
 		    strerror(errno));
 }
 
-static void visit_all(struct snapshot *snapshot, const struct clues *clues, int home)
+static void walk(struct snapshot *snapshot, bool notes_failures,
+		 bool (*wanted)(const struct row *netns, void *context),
+		 void (*read)(struct visit *visit, void *context), void *context)
 {
-	for_each_row(netns, snapshot_table(snapshot, "namespaces")) {
-		struct visit outside = { snapshot, cell(netns, "NETNS") };
-		int error;
+	int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC), error;
+	uint64_t self = getpid();
 
+	if (home < 0)
+		return;
+	for_each_row(netns, snapshot_table(snapshot, "namespaces")) {
+		struct visit visit = { snapshot, cell(netns, "NETNS") };
+
+		if (!wanted(netns, context))
+			continue;
 		/* The path through our own process leads to wherever we are. */
-		if (cell_u64(netns, "PID") == (uint64_t)getpid())
+		if (cell_u64(netns, "PID") == self)
 			go_home(home);
 		error = enter(netns);
 		if (!error)
-			visit_current(snapshot, clues, outside.netns);
-		else if (error != ENOENT && error != ESRCH)
-			visit_failed(&outside, "counters, sockets and settings",
-				     error);
+			read(&visit, context);
+		else if (notes_failures && error != ENOENT && error != ESRCH)
+			visit_failed(&visit, "counters, sockets and settings", error);
 	}
+	go_home(home);
+	close(home);
+}
+
+void visit_each(struct snapshot *snapshot,
+		bool (*wanted)(const struct row *netns, void *context),
+		void (*read)(struct visit *visit, void *context), void *context)
+{
+	walk(snapshot, false, wanted, read, context);
+}
+
+static bool is_to_be_read(const struct row *netns, void *unused)
+{
+	return !cell_is(netns, "READ", "no");
 }
 
 /* The host's own settings show only in its namespace, so try to be there. */
@@ -244,7 +259,7 @@ void gather_evidence(struct snapshot *snapshot)
 	struct clues clues = {};
 
 	for_each_schema(schema)
-		if (schema->origin == ORIGIN_HOST)
+		if (schema->origin == ORIGIN_HOST && !snapshot_has(snapshot, schema->name))
 			snapshot_add_schema(snapshot, schema);
 	if (home < 0) {
 		visit_failed(&(struct visit){ snapshot, "-" }, "/proc", error);
@@ -253,8 +268,7 @@ void gather_evidence(struct snapshot *snapshot)
 	index_all(snapshot_table(snapshot, "drops"), "NETNS", &clues.drops);
 	index_all(snapshot_table(snapshot, "flows"), "NETNS", &clues.flows);
 	index_all(snapshot_table(snapshot, "latency"), "NETNS", &clues.waits);
-	visit_all(snapshot, &clues, home);
-	go_home(home);
+	walk(snapshot, true, is_to_be_read, read_namespace, &clues);
 	visit_host(snapshot);
 	go_home(home);
 	close(home);

@@ -10,6 +10,8 @@
 #include "model/index.h"
 #include "model/snapshot.h"
 
+#define LONG_WAIT_NS	10000000
+
 /* Costly evidence is read only where a drop or a counter calls for it. */
 enum need {
 	ALWAYS		= 0,
@@ -36,8 +38,16 @@ struct visit {
 	struct map links;		/* rows of "links" by ifindex */
 };
 
-/* Adds the host's evidence to a live snapshot that has its other tables. */
+/*
+ * Adds the host's evidence to a live snapshot that has its other tables. It
+ * leaves out the namespaces that a survey has marked.
+ */
 void gather_evidence(struct snapshot *snapshot);
+
+/* As visit_again() below, for each row of "namespaces" that is @wanted. */
+void visit_each(struct snapshot *snapshot,
+		bool (*wanted)(const struct row *netns, void *context),
+		void (*read)(struct visit *visit, void *context), void *context);
 
 /*
  * For a reader of the whole host: calls @read inside the namespace @netns, and

@@ -34,6 +34,25 @@ static void add_unread(struct table *gaps, const struct snapshot *snapshot)
 	map_free(&index);
 }
 
+/* A filter's namespace is read in any case, with those that its traffic reaches. */
+static void add_skipped(struct table *gaps, const struct snapshot *snapshot)
+{
+	struct map skipped = {};
+
+	for (const struct table *table = snapshot->tables; table; table = table->next)
+		for (size_t i = 0; table_has_events(table) && i < table->nr_rows; i++) {
+			const struct row *netns = row_netns(snapshot, table->rows[i]);
+
+			if (cell_is(netns, "READ", "no") && !cell_is(table->rows[i], "CLASS", "noise"))
+				*map_slot(&skipped, cell(netns, "NETNS")) = gaps;
+		}
+	if (skipped.used && !snapshot->filter.netns)
+		add_gap(gaps,
+			strf("Not examined: %s namespace%s with only older strays or TCP events. --all or --netns does that.",
+			     format_count(skipped.used), plural(skipped.used)));
+	map_free(&skipped);
+}
+
 static bool has_drops_elsewhere(const struct snapshot *snapshot)
 {
 	for_each_row(drop, snapshot_table(snapshot, "drops"))
@@ -80,6 +99,7 @@ struct table *describe_gaps(const struct evidence *evidence,
 	if (is_period(snapshot))
 		add_period_gaps(gaps, findings);
 	add_unread(gaps, snapshot);
+	add_skipped(gaps, snapshot);
 	if (!snapshot_has(snapshot, "links"))
 		add_gap(gaps, "This file has none of the host's counters, sockets or settings.");
 	else if (!snapshot_table(snapshot, "links")->nr_rows)

@@ -52,6 +52,7 @@ static void choose(struct search *search, const char *netns)
 	struct row *row;
 
 	if (!is_known(netns) || map_get(&search->is_chosen, netns) ||
+	    netns_was_skipped(search->snapshot, netns) ||
 	    (bystander && search->nr_bystanders == MAX_BYSTANDERS))
 		return;
 	row = table_add(search->chosen);
@@ -75,7 +76,8 @@ static void find_leads(struct search *search)
 	size_t nr_foreign = 0;
 
 	for_each_row(flow, snapshot_table(snapshot, "flows"))
-		if (is_unicast(cell(flow, "DST")) && row_netns(snapshot, flow))
+		if (is_unicast(cell(flow, "DST")) && row_netns(snapshot, flow) &&
+		    !netns_was_skipped(snapshot, cell(flow, "NETNS")))
 			table_add_copy(flows, flow);
 	/* A flow that is rare but recent can matter more than an old, heavy one. */
 	table_sort(flows, flows->nr_rows > MAX_FOREIGN ? "AGE_MS" : "-ESTIMATE");

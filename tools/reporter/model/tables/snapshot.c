@@ -17,6 +17,7 @@ static const struct column namespaces[] = {
 	{ "KIND", COLUMN_TEXT },
 	{ "PID", COLUMN_NUMBER },
 	{ "PATH", COLUMN_TEXT },
+	{ "READ", COLUMN_TEXT },
 	{ "NAME", COLUMN_TEXT, COLUMN_REQUIRED },
 	{}
 };
