@@ -57,8 +57,8 @@ make_faults() {
 	daemon deaf_raw 0 ns=pod5
 	daemon xdp_drop eth0 ns=pod6 native=1
 	for pod in 4 5 6; do
-		daemon reader 7000 ns=pod$pod
-		must traffic udp 10.64.0.$pod 7000 ns=node count=300 size=1000
+		daemon reader 7000 ns="pod$pod"
+		must traffic udp "10.64.0.$pod" 7000 ns=node count=300 size=1000
 	done
 	PATIENCE=20 must await is_stalled
 }
@@ -77,19 +77,20 @@ case_faults_without_rows() {
 }
 
 case_strays_everywhere() {
-	local open='open udp ports here are: 0.0.0.0:7001'
+	local pid open='open udp ports here are: 0.0.0.0:7001'
 
+	for pid in $(traffic pods pod 9 12 busy=1); do defer stop "$pid"; done
 	reset_module
 	daemon reader 7001 ns=pod8
 	must traffic strays 8 8 ns=node
 	pause 0.1
-	must traffic strays 9 $NR_PODS ns=node
+	must traffic strays 9 "$NR_PODS" ns=node
 	want_match "the report says what it left out" "$("$NETDROPMON" why)" \
-		'Not examined: [1-5] namespaces? with only older strays'
+		'Not examined: 5 namespaces with only older strays'
 	want_no_match "which --all reads" "$("$NETDROPMON" why --all)" 'Not examined'
 	must traffic udp 10.64.0.8 9 ns=node count=20
 	pause 0.1
-	must traffic strays 9 $NR_PODS ns=node
+	must traffic strays 9 "$NR_PODS" ns=node
 	want_match "and so does --netns" "$("$NETDROPMON" why --netns pod8)" "$open"
 }
 

@@ -12,11 +12,13 @@
 #include "core/registry.h"
 #include "core/text.h"
 
-#define TCP_EXT_COLUMNS \
+#define MIB_COLUMNS \
+	"IpOutNoRoutes Ip6OutNoRoutes TcpOutSegs TcpRetransSegs TcpOutRsts " \
 	"TcpExtListenDrops TcpExtListenOverflows TcpExtOfoPruned " \
 	"TcpExtTCPAbortOnClose TcpExtTCPOFODrop TcpExtTCPRcvQDrop " \
 	"TcpExtTCPRetransFail TcpExtTCPTimeouts TcpExtTCPZeroWindowDrop"
 
+/* In the order of their columns. */
 static const u16 tcp_ext_fields[] = {
 	LINUX_MIB_LISTENDROPS, LINUX_MIB_LISTENOVERFLOWS, LINUX_MIB_OFOPRUNED,
 	LINUX_MIB_TCPABORTONCLOSE, LINUX_MIB_TCPOFODROP, LINUX_MIB_TCPRCVQDROP,
@@ -143,8 +145,7 @@ void ndm_show_netns(struct ndm_text *text)
 {
 	u32 id = 0;
 
-	ndm_text_header(text, "NETNS DEVID LINKS OPAQUE PACKET IpOutNoRoutes "
-			"Ip6OutNoRoutes TcpOutSegs TcpRetransSegs TcpOutRsts " TCP_EXT_COLUMNS);
+	ndm_text_header(text, "NETNS DEVID LINKS OPAQUE PACKET " MIB_COLUMNS);
 	while ((id = ndm_iface_after(id))) {
 		show_namespace(text, id);
 		cond_resched();

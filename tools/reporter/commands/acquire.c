@@ -78,10 +78,13 @@ struct snapshot *acquire(const struct options *options, const char *tables)
 	/* The device or namespace may have been deleted during the period. */
 	if (before &&
 	    filter_resolve(&filter, now, options->dev, options->netns, &error) &&
-	    !filter_resolve(&filter, before, options->dev, options->netns, &error))
+	    !filter_resolve(&filter, before, options->dev, options->netns, &error)) {
 		filter.live_netns = false;
-	else
+		/* No cache has kept its pod's name, so its inode must do. */
+		filter.pod = NULL;
+	} else {
 		resolve_filter(&filter, now, options);
+	}
 	if (before && snapshot_subtract(now, before, &error))
 		die(EXIT_TROUBLE, "cannot report the change since %s: %s",
 		    options->since ?: "the program began", error.text);

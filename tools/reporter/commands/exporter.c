@@ -99,3 +99,8 @@ const char *netns_label(const struct exporter *to, const struct row *row)
 		return cell(row, "NETNS");
 	return row_netns_label(to->snapshot, row);
 }
+
+const char *pod_label(const char *key, const char *name)
+{
+	return is_known(name) && streq(pod_key(name), key) ? pod_value(name) : NULL;
+}

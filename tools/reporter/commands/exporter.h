@@ -17,7 +17,8 @@ struct exporter {
 #define LABELS(...)	((const char *const[]){ __VA_ARGS__, NULL })
 
 /* "pod" or "container", and none if @name is unknown. See model/pods.h. */
-#define POD_LABEL(name)	pod_key(name), (is_known(name) ? pod_value(name) : NULL)
+#define POD_LABEL(name) \
+	"pod", pod_label("pod", name), "container", pod_label("container", name)
 
 /* With devid, a new device of an old name starts a series of its own. */
 #define DEVICE_LABELS(to, row) \
@@ -42,5 +43,7 @@ struct table *device_series(struct exporter *to, const char *table,
 			    const char *keys, const char *sums, const char *order);
 /* A process's name could change at every scrape, so then the label is the inode. */
 const char *netns_label(const struct exporter *to, const struct row *row);
+/* For POD_LABEL(): the value of the label @key, or NULL. */
+const char *pod_label(const char *key, const char *name);
 
 #endif

@@ -21,6 +21,7 @@
 #define MAX_SLIGHT_FLOWS	64
 /* The fewest that the cause "retransmits" heeds. */
 #define MIN_RETRANSMITS		100
+#define HARMLESS_SIGNS		"NETNS DEVID LINKS Ip6OutNoRoutes TcpOutSegs TcpRetransSegs TcpOutRsts"
 
 /**
  * struct survey - the choice of namespaces
@@ -51,7 +52,7 @@ static const struct row *signs_of(const struct survey *survey, const char *netns
 	return snapshot_find(survey->snapshot, "netns", "NETNS", netns);
 }
 
-/* Any counter that is not named here is one of trouble, as is any that a later module adds. */
+/* Any other column is a sign of trouble, and so is one that a later module adds. */
 static bool is_quiet(const struct row *signs)
 {
 	if (!signs || cell_u64(signs, "LINKS") > 1 ||
@@ -59,8 +60,7 @@ static bool is_quiet(const struct row *signs)
 		return false;
 	for (size_t i = 0; i < signs->table->nr_columns; i++)
 		if (!streq(signs->cells[i], "0") &&
-		    !has_word("NETNS DEVID LINKS TcpRetransSegs Ip6OutNoRoutes",
-			      signs->table->columns[i]))
+		    !has_word(HARMLESS_SIGNS, signs->table->columns[i]))
 			return false;
 	return true;
 }
@@ -156,7 +156,8 @@ static void follow_focus(struct survey *survey, const struct focus *focus)
 	if (!focus->dev)
 		return;
 	for_each_row(row, snapshot_table(survey->snapshot, "interfaces"))
-		if ((cell_is(row, "DEV", focus->dev) || cell_is(row, "DEV", text_escape(focus->dev))) &&
+		if ((cell_is(row, "DEV", focus->dev) ||
+		     cell_is(row, "DEV", text_escape(focus->dev))) &&
 		    (!focus->netns || cell_is(row, "NETNS", survey->focus)))
 			call_for_place(survey, row);
 }

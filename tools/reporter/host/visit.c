@@ -238,12 +238,12 @@ static void visit_host(struct snapshot *snapshot)
 int visit_again(struct snapshot *snapshot, const char *netns,
 		void (*read)(struct visit *visit, void *context), void *context)
 {
-	int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
 	const struct row *row = netns_find(snapshot, netns);
+	int home = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
 	int error;
 
 	if (home < 0)
-		return ENOENT;
+		return errno;
 	error = row ? enter(row) : ENOENT;
 	if (!error)
 		read(&(struct visit){ snapshot, netns }, context);

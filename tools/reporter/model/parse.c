@@ -4,10 +4,8 @@
 
 #include "model/parse.h"
 
-/* For what runs on each byte of a file, which -Os would leave as a call. */
-#define __per_byte	inline __attribute__((always_inline))
-
-static __per_byte bool is_blank(char c)
+/* This runs on each byte of a file, and -Os would leave it a call. */
+static __always_inline bool is_blank(char c)
 {
 	return c <= ' ' && (c == ' ' || c == '\t' || c == '\r');
 }
@@ -52,7 +50,7 @@ int lines_next(struct lines *lines, struct error *error)
 	return 0;
 }
 
-static __per_byte bool needs_escape(const char *at, const char *end)
+static __always_inline bool needs_escape(const char *at, const char *end)
 {
 	if (*at != '\\')
 		return *at < ' ' || *at > '~';

@@ -41,15 +41,16 @@ static void add_skipped(struct table *gaps, const struct snapshot *snapshot)
 
 	for (const struct table *table = snapshot->tables; table; table = table->next)
 		for (size_t i = 0; table_has_events(table) && i < table->nr_rows; i++) {
-			const struct row *netns = row_netns(snapshot, table->rows[i]);
+			const struct row *row = table->rows[i], *netns = row_netns(snapshot, row);
 
-			if (cell_is(netns, "READ", "no") && !cell_is(table->rows[i], "CLASS", "noise"))
+			if (cell_is(netns, "READ", "no") && !cell_is(row, "CLASS", "noise"))
 				*map_slot(&skipped, cell(netns, "NETNS")) = gaps;
 		}
 	if (skipped.used && !snapshot->filter.netns)
 		add_gap(gaps,
-			strf("Not examined: %s namespace%s with only older strays or TCP events. --all or --netns does that.",
-			     format_count(skipped.used), plural(skipped.used)));
+			strf("Not examined: %s namespace%s with only older strays or TCP events. %s",
+			     format_count(skipped.used), plural(skipped.used),
+			     "--all or --netns does that."));
 	map_free(&skipped);
 }
 

@@ -141,7 +141,8 @@ static bool is_victims_traffic(const struct suspect *suspect)
 {
 	const struct filter *filter = filter_of(suspect);
 	uint64_t now = snapshot_u64(filter->snapshot, "host", "realtime_ns");
-	const struct row *pod = snapshot_find(filter->snapshot, "pods", "NETNS", filter->netns ?: "");
+	const struct row *pod = snapshot_find(filter->snapshot, "pods", "NETNS",
+					      filter->netns ?: "");
 	uint64_t since = cell_u64(pod, "FROM_NS");
 
 	if (pod && since <= now &&

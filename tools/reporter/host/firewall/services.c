@@ -188,7 +188,8 @@ static bool begin_service(struct reading *reading, const char *text, const char 
 	row_set(service, "L4PROTO", protocol_name(*proto));
 	row_set(service, "ADDR", address);
 	row_set(service, "PORT", port_text(port));
-	if (map_get(&reading->mentioned, row_key(service, is_known(address) ? "ADDR PORT" : "PORT")))
+	if (map_get(&reading->mentioned,
+		    row_key(service, is_known(address) ? "ADDR PORT" : "PORT")))
 		keep_service(reading);
 	return true;
 }
@@ -262,7 +263,8 @@ void record_services(struct visit *visit, struct ruleset *ruleset)
 	for (struct rule_table *table = ruleset->tables; table; table = table->next)
 		if (streq(table->name, "kube-proxy") && !table->dormant)
 			for (maps = NFTABLES_MAPS; (map = next_word(&maps));)
-				map_for_each(table_set(ruleset, table, map), take_element, &reading);
+				map_for_each(table_set(ruleset, table, map), take_element,
+					     &reading);
 	map_free(&reading.mentioned);
 	map_free(&reading.seen);
 }
