@@ -76,6 +76,21 @@ case_iptables_nft() { services_by iptables-nft-restore services.iptables; }
 case_iptables_legacy() { need_guest && services_by iptables-legacy-restore services.iptables; }
 case_nftables() { services_by nft -f - services.nft; }
 
+case_tcp_peer() {
+	two_pods
+	traffic syn 10.0.2.2 80 ns=cni1 count=3
+	want_match "is named" "$(report tcp)" ' pod:shop/checkout to pod:shop/cart at 10.0.2.2:80'
+}
+
+case_history() {
+	two_pods
+	must "$NETDROPMON" metrics >/dev/null
+	traffic udp 10.0.2.2 9 ns=cni1 count=14
+	delete_pod 2
+	want_match "keeps a deleted pod's name" "$(report drops --since 1h --netns cart)" \
+		'14 [^:]* pod:shop/cart cni22\(gone\) '
+}
+
 case_veth_leads_to_pod() {
 	two_pods
 	traffic udp 10.0.1.9 9 ns=cni1 count=7

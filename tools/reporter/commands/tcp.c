@@ -7,6 +7,7 @@
 #include "commands/tcp.h"
 #include "model/address.h"
 #include "model/json.h"
+#include "model/pods.h"
 
 #define GROUPS		"EVENT REASON NETNS SRC SPORT DST DPORT STATE"
 #define MAX_PEERS	20
@@ -197,11 +198,18 @@ static void print_namespaces(const struct snapshot *snapshot, const struct table
 		puts("This kernel does not report the resets of closed ports, so RST-OUT leaves them out.");
 }
 
-static const char *peer_words(const struct row *row)
+static const char *peer_words(const struct snapshot *snapshot, const struct row *row)
 {
+	const char *peer = address_and_port(cell(row, "DST"), cell(row, "DPORT"));
+	struct parties parties = parties_of(snapshot, row);
+
+	if (is_known(parties.service))
+		peer = strf("service %s at %s", parties.service, peer);
+	else if (is_known(parties.dst))
+		peer = strf("%s at %s", parties.dst, peer);
 	if (is_known(cell(row, "DPORT")))
-		return strf("to %s", address_and_port(cell(row, "DST"), cell(row, "DPORT")));
-	return strf("from %s to port %s", cell(row, "DST"), cell(row, "SPORT"));
+		return strf("to %s", peer);
+	return strf("from %s to port %s", peer, cell(row, "SPORT"));
 }
 
 static void print_peers(const struct snapshot *snapshot, const struct table *sums, bool all)
@@ -218,8 +226,8 @@ static void print_peers(const struct snapshot *snapshot, const struct table *sum
 		add_cells(grid, snapshot, row, SUMS " RETRIES");
 		grid_add(grid, rtt_us ? format_ns(rtt_us * 1000) : "-");
 		add_cells(grid, snapshot, row, "AGE_MS NETNS");
-		grid_add(grid, !is_known(reasons) ? peer_words(row) :
-			 strf("%s (%s)", peer_words(row), reasons));
+		grid_add(grid, !is_known(reasons) ? peer_words(snapshot, row) :
+			 strf("%s (%s)", peer_words(snapshot, row), reasons));
 	}
 	printf("Segments by peer%s %s:\n",
 	       table_sum(flows, "SAMPLES") < table_sum(flows, "ESTIMATE") ? ", estimated," : "",
@@ -287,7 +295,7 @@ const struct command tcp_command = {
 		"  netdropmon tcp --netns web --port 5432\n"
 		"  netdropmon tcp --by event,reason\n",
 	.options = "all by",
-	.tables = "tcp tcp_flows netns",
+	.tables = "tcp tcp_flows netns services",
 	.losses = "tcp_rows tcp_flows",
 	.has_flows = true,
 	.has_past = true,
