@@ -110,6 +110,21 @@ want "another source's period" "$(json '[.bypass[].count]' -i xdp --since 07:48)
 says "its episodes" "$(netdropmon history -i xdp)" '^07:45:00 to 07:45:10: loss xdp ABORTED on eth0'
 says "and its findings" "$(prose xdp)" 'Began at 07:50:00, .* come 1 time before'
 
+TCP='EVENT REASON ESTIMATE SAMPLES SEGMENTS NETNS DEVID GONE SRC SPORT DST DPORT STATE RETRIES'
+host silent <<-END
+	[tcp_flows]
+	AGE_MS $TCP
+	600000 retransmit - 5 5 5 1 4 - 192.0.2.2 4000 192.0.2.9 80 syn_sent 4
+	[history_tcp_flows]
+	FROM_NS TO_NS $TCP
+	3455385000000000 3455395000000000 retransmit - 3 3 3 1 4 - 192.0.2.2 4000 192.0.2.9 80 syn_sent 2
+	3455395000000000 3455405000000000 retransmit - 2 2 2 1 4 - 192.0.2.2 4000 192.0.2.9 80 syn_sent 4
+	3455895000000000 3455905000000000 retransmit - 1 1 1 1 4 - 192.0.2.2 4001 192.0.2.9 80 established 0
+END
+says "a stall has its time, and not a later retransmit's" "$(prose silent)" 'Began at 07:49:50, and ended by 07:50:10'
+want "and is found in its period alone" "$(order silent --since 07:45 --until 07:55; order silent --since 07:55)" \
+	'tcp-stalled new'
+
 # Today's state
 host state <<-END
 	buffer 17405 17105 2000 53

@@ -13,6 +13,8 @@
 /* An episode of fewer does not hide an earlier one that has more. */
 #define FEW		10
 #define MUCH_LARGER	10
+/* Ages and steps are not read in one instant. */
+#define SLACK_MS	5000
 /* A folded row has "*" for its ID. */
 #define ROW_KEY		"ID CLASS REASON"
 
@@ -147,28 +149,53 @@ static void divide_drops(struct timer *timer)
 	map_free(&flows);
 }
 
+/* Connections come and go, so the past of one is that of its service. */
+static const char *past_key(const struct row *row)
+{
+	if (!streq(row->table->name, "tcp_troubles"))
+		return history_key(row->table->name);
+	return cell_is(row, "OPENED", "there") ? "NETNS DEVID EVENT SPORT" :
+						 "NETNS DEVID EVENT DST DPORT";
+}
+
+static const struct table *past_table(const struct history *history, const char *name)
+{
+	return history_table(history->snapshot, streq(name, "latency") ? "histograms" :
+			     streq(name, "tcp_troubles") ? "tcp_flows" : name);
+}
+
 /* Adds the past of a row that has no flows to divide it, such as a stage's waits. */
 static void add_own_past(struct timer *timer, struct finding *finding, const struct row *row)
 {
 	const struct history *history = timer->history;
-	const char *name = row->table->name;
-	const struct table *past = history_table(history->snapshot,
-						 streq(name, "latency") ? "histograms" : name);
-	struct suspect any = { timer->evidence };
-	const void **slot = remembered(&any, "past %s", name);
+	const struct table *past = past_table(history, row->table->name);
+	const struct suspect any = { timer->evidence };
+	const void **index, **added;
+	const char *columns, *key;
 	struct period step;
 
 	if (!past->schema)
 		return;
-	if (!*slot) {
-		struct index *index = arena_alloc(&scratch, sizeof(*index));
+	columns = past_key(row);
+	key = strf("%s", row_key(row, columns));
+	index = remembered(&any, "past %s %s", past->name, columns);
+	added = remembered(&any, "past %p %s", finding, key);
+	if (*added)
+		return;
+	*added = row;
+	if (!*index) {
+		struct index *new = arena_alloc(&scratch, sizeof(*new));
 
-		*index = (struct index){ past->name, history_key(name) };
-		*slot = index;
+		*new = (struct index){ past->name, columns };
+		*index = new;
 	}
-	for_each_in_list(item, look_up(&any, *slot, "%s", row_key(row, history_key(name))))
-		if (history_row_step(history, item->row, history->kept, &step))
+	for_each_in_list(item, look_up(&any, *index, "%s", key)) {
+		/* What came after the finding's last event is ordinary, and not its own. */
+		if (history_row_step(history, item->row, history->kept, &step) &&
+		    (finding->age_ms == UINT64_MAX ||
+		     (history->kept.to - step.from) / NS_PER_MS + SLACK_MS >= finding->age_ms))
 			add_share(timer, finding, step, history_amount(item->row));
+	}
 }
 
 static void add_counted_past(struct timer *timer, struct finding *finding)
@@ -256,7 +283,7 @@ static void correct_age(struct finding *finding)
 	for_each_flow_part(part, finding)
 		if (is_known(cell(part->suspect.flow, "AGE_MS")))
 			age = MIN(age, cell_u64(part->suspect.flow, "AGE_MS"));
-	finding->age_ms = finding->sightings ? MAX(finding->age_ms, age) : age;
+	finding->age_ms = finding->age_ms == UINT64_MAX ? age : MAX(finding->age_ms, age);
 	finding->undated = false;
 }
 
