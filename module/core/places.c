@@ -76,13 +76,30 @@ static void count_devices(struct signs *signs, const struct net *net)
 	}
 }
 
+/* Newer kernels do not export snmp_fold_field(). */
+static unsigned long fold_field(const void __percpu *mib, int field)
+{
+	const unsigned long __percpu *fields = mib;
+	unsigned long sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu_ptr(fields, cpu)[field]);
+	return sum;
+}
+
+/* A 32-bit host may read half of an update, which does no harm to a mere sign. */
 static u64 failed_lookups(struct ipstats_mib __percpu *mib)
 {
+	u64 sum = 0;
+	int cpu;
+
 	/* IPv6 has none until its module is loaded. */
 	if (!mib)
 		return 0;
-	return snmp_fold_field64(mib, IPSTATS_MIB_OUTNOROUTES,
-				 offsetof(struct ipstats_mib, syncp));
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu_ptr(mib, cpu)->mibs[IPSTATS_MIB_OUTNOROUTES]);
+	return sum;
 }
 
 static void read_signs(struct signs *signs, const struct net *net)
@@ -97,13 +114,11 @@ static void read_signs(struct signs *signs, const struct net *net)
 	signs->no_routes6 = failed_lookups(READ_ONCE(net->mib.ipv6_statistics));
 #endif
 	signs->no_routes = failed_lookups(net->mib.ip_statistics);
-	signs->sent = snmp_fold_field(net->mib.tcp_statistics, TCP_MIB_OUTSEGS);
-	signs->resets = snmp_fold_field(net->mib.tcp_statistics, TCP_MIB_OUTRSTS);
-	signs->retransmits = snmp_fold_field(net->mib.tcp_statistics,
-					     TCP_MIB_RETRANSSEGS);
+	signs->sent = fold_field(net->mib.tcp_statistics, TCP_MIB_OUTSEGS);
+	signs->resets = fold_field(net->mib.tcp_statistics, TCP_MIB_OUTRSTS);
+	signs->retransmits = fold_field(net->mib.tcp_statistics, TCP_MIB_RETRANSSEGS);
 	for (i = 0; i < ARRAY_SIZE(tcp_ext_fields); i++)
-		signs->tcp_ext[i] = snmp_fold_field(net->mib.net_statistics,
-						    tcp_ext_fields[i]);
+		signs->tcp_ext[i] = fold_field(net->mib.net_statistics, tcp_ext_fields[i]);
 }
 
 /*
