@@ -67,6 +67,21 @@ case_steps() {
 	want_history_adds_up
 }
 
+case_scan() {
+	local udp="0800 4500001c 00000000 40110000 0a000101 0a000102 1000 0009 0008 0000"
+
+	ns_add a b
+	wire a b 1
+	reset_module || return
+	must traffic udp 10.0.1.2 9 ns=a count=50 sport=4000
+	must traffic frame a1 "$(ether 1) $udp" ns=a vary=34 ipsum=1 count=600 gap_us=1500
+	want_sum "every drop" 650 history COUNT DEV=b1 PROTO=ipv4
+	want "the one real flow stays" "$(sum history_flows ESTIMATE SPORT=4000)" 50
+	want_min "others are left out" "$(status lost_history_flows)" 1
+	want "and counted" $(($(sum history_flows SAMPLES) + $(status lost_history_flows))) \
+		"$(status total_history_flows)"
+}
+
 case_waits() {
 	local queue=(STAGE=tx_qdisc DEV=a1) column
 
@@ -80,8 +95,8 @@ case_waits() {
 	want_match "is in the bucket from 2^28 ns, or later" \
 		"$(cells history_waits BUCKETS "${queue[@]}")" '^(28|29|30):'
 	for column in SAMPLES SUM_NS; do
-		want "$column" "$(sum history_waits $column "${queue[@]}")" \
-			"$(sum latency $column "${queue[@]}")"
+		want "$column" "$(sum history_waits "$column" "${queue[@]}")" \
+			"$(sum latency "$column" "${queue[@]}")"
 	done
 	want "the longest" "$(largest history_waits MAX_NS "${queue[@]}")" \
 		"$(largest latency MAX_NS "${queue[@]}")"
@@ -102,15 +117,15 @@ case_tcp() {
 }
 
 case_bypass() {
-	local names="CLASS SOURCE REASON DEVID PROG PROG_NAME ERROR TARGET TO_IFINDEX"
+	local naming="CLASS SOURCE REASON DEVID PROG PROG_NAME ERROR TARGET TO_IFINDEX"
 
 	ns_add a b
 	wire a b 1
 	reset_module && daemon xdp_redirect b1 999 ns=b || return
 	must traffic udp 10.0.1.2 9 ns=a count=20
 	want_sum "failed redirects" 20 history_bypass COUNT DEV=b1 TO_IFINDEX=999
-	want_eq "named as in bypass" "$(cells history_bypass "$names" | uniq)" \
-		"$(cells bypass "$names")"
+	want_eq "named as in bypass" "$(cells history_bypass "$naming" | uniq)" \
+		"$(cells bypass "$naming")"
 }
 
 case_what_is_gone() {

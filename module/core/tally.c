@@ -27,12 +27,14 @@ void ndm_tally_init(struct ndm_tally *tally, void *memory, size_t size)
 	table->key_size = sizeof(u8) + tally->type->key_size;
 	ndm_table_init_in(table, memory, size);
 	tally->folded = 0;
+	tally->worst.weight = 0;
 }
 
 void ndm_tally_clear(struct ndm_tally *tally)
 {
 	if (tally->table.used)
 		ndm_table_truncate(&tally->table, 0);
+	tally->worst.weight = 0;
 }
 
 static bool has_more_than(const struct ndm_row_type *type, const void *row, size_t size)
@@ -43,6 +45,7 @@ static bool has_more_than(const struct ndm_row_type *type, const void *row, size
 static void appraise(const struct ndm_row_type *type, struct ndm_entry *entry)
 {
 	entry->weight = ndm_row_events(type, entry->row);
+	entry->group = jhash(entry->row, type->group_size, entry->step);
 	if (type->only_heaviest || has_more_than(type, entry->row, type->group_size))
 		entry->grade = type->appraise(entry->row, &entry->weight);
 	else if (has_more_than(type, entry->row, type->kind_size))
@@ -134,7 +137,6 @@ void ndm_tally_rank(struct ndm_tally *tally)
 
 	ndm_table_for_each(entry, &tally->table) {
 		appraise(tally->type, entry);
-		entry->group = jhash(entry->row, tally->type->group_size, entry->step);
 		entry->rank = 0;
 	}
 	ndm_table_sort(&tally->table, by_group_then_worth);
@@ -152,11 +154,16 @@ static void make_room(struct ndm_tally *tally)
 {
 	struct ndm_table *table = &tally->table;
 	struct ndm_entry *entry;
+	struct ndm_worth worst;
 	bool folded;
 	u32 i;
 
 	do {
 		ndm_tally_rank(tally);
+		entry = ndm_table_row(table, table->used - 1);
+		appraise(tally->type, entry);
+		worst = (struct ndm_worth){ entry->weight, entry->group, entry->grade };
+
 		folded = false;
 		for (i = table->capacity / 2; i < table->used; i++) {
 			entry = ndm_table_row(table, i);
@@ -165,23 +172,38 @@ static void make_room(struct ndm_tally *tally)
 		}
 		combine(tally);
 	} while (folded && table->used > table->capacity / 4 * 3);
+	tally->worst = worst;
+}
+
+/*
+ * A scan, or a node of many pods, brings new rows without end that would be the
+ * next to fold. Return whether @new is one, so that it causes no sorting.
+ */
+static bool is_hopeless(const struct ndm_tally *tally, struct ndm_entry *new)
+{
+	const struct ndm_table *table = &tally->table;
+	const struct ndm_worth *worst = &tally->worst;
+	bool is_crowded = table->used >= table->capacity / 4 * 3;
+
+	if (!is_crowded && !worst->weight)
+		return false;
+	appraise(tally->type, new);
+	if (is_crowded && new->grade == NDM_GRADE_TRIVIAL)
+		return true;
+	return new->grade > NDM_GRADE_GROUP && new->group == worst->group &&
+	       new->grade >= worst->grade && new->weight <= worst->weight;
 }
 
 /* Add @row to the rows of @step. Other rows may move, or be folded. */
 void ndm_tally_add(struct ndm_tally *tally, unsigned int step, const void *row)
 {
-	struct ndm_table *table = &tally->table;
 	union any_entry new;
 
 	new.entry.step = step;
 	memcpy(new.bytes + sizeof(new.entry), row, tally->type->size);
 
-	/* A node of many pods has trivial rows without end. They cause no sorting. */
-	if (table->used >= table->capacity / 4 * 3 && !ndm_table_find(table, &new.entry.step)) {
-		appraise(tally->type, &new.entry);
-		if (new.entry.grade == NDM_GRADE_TRIVIAL)
-			fold(tally, &new.entry);
-	}
+	if (is_hopeless(tally, &new.entry) && !ndm_table_find(&tally->table, &new.entry.step))
+		fold(tally, &new.entry);
 	if (put(tally, &new.entry))
 		return;
 	make_room(tally);

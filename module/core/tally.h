@@ -88,16 +88,25 @@ struct ndm_entry {
 	u64 row[];
 };
 
+/* The members of an entry that say what it is worth, before it is ranked. */
+struct ndm_worth {
+	u64 weight;
+	u32 group;
+	u8 grade;
+};
+
 /**
  * struct ndm_tally - the caller sets @type
  * @type: its rows
  * @table: of struct ndm_entry
  * @folded: the events whose detail it has given up
+ * @worst: of the last row when it was last full; until then its weight is 0
  */
 struct ndm_tally {
 	const struct ndm_row_type *type;
 	struct ndm_table table;
 	u64 folded;
+	struct ndm_worth worst;
 };
 
 /* How many rows of detail may come before one of each grade, itself included. */

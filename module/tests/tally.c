@@ -80,6 +80,24 @@ static void a_flood_spares_the_one_row_of_another_group(struct kunit *test)
 	EXPECT_NUMBER(test, total(tally), 301000001);
 }
 
+static void a_scan_fills_the_tally_only_once(struct kunit *test)
+{
+	struct ndm_tally *tally = new_tally(test, &row_type);
+	u32 i;
+
+	for (i = 1; i <= 300; i++) {
+		add(tally, 0, 1, i, 1);
+		if (i > tally->table.capacity)
+			KUNIT_ASSERT_LE(test, tally->table.used, tally->table.capacity / 2 + 2);
+	}
+	add(tally, 0, 1, 1000, 2);
+	add(tally, 0, 1, 1000, 1);
+	add(tally, 0, 2, 1000, 1);
+	EXPECT_NUMBER(test, count_of(tally, 0, 1, 1000), 3);
+	EXPECT_NUMBER(test, count_of(tally, 0, 2, 1000), 1);
+	EXPECT_NUMBER(test, total(tally), 304);
+}
+
 static void trivial_rows_leave_room(struct kunit *test)
 {
 	struct ndm_tally *tally = new_tally(test, &row_type);
@@ -171,6 +189,7 @@ static void rows_unpack_as_they_were(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_flood_spares_the_one_row_of_another_group),
+	KUNIT_CASE(a_scan_fills_the_tally_only_once),
 	KUNIT_CASE(trivial_rows_leave_room),
 	KUNIT_CASE(too_many_groups_fold_into_their_kinds),
 	KUNIT_CASE(what_is_left_out_is_counted),
