@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# kernels: 6.12
+# kernels: 6.12 7
 #
 # Known packets, sent at known times, are in the history's steps of those times.
 # shellcheck source=lib/lib.sh

@@ -222,6 +222,21 @@ static void a_small_archive_gives_up_whole_steps(struct kunit *test)
 	KUNIT_EXPECT_GT(test, archive.steps.hours_from, open_tick - 10 * NDM_DAY);
 }
 
+static void a_step_is_not_kept_in_part(struct kunit *test)
+{
+	u32 tick;
+
+	start(test, 2);
+	for (tick = 0; tick < 200; tick++) {
+		ndm_test_collect_at(tick * NDM_TICK_NS);
+		add(&histories[0], 0, 1, 1, 1);
+	}
+	KUNIT_EXPECT_GT(test, archive.steps.hours_from, 0U);
+	ndm_test_collect_at(30 * HOUR_NS);
+	EXPECT_NUMBER(test, archive.steps.hours_from, 360);
+	EXPECT_NUMBER(test, histories[0].shelf.expired, 200);
+}
+
 struct found {
 	u32 step;
 	u64 in_detail;
@@ -348,6 +363,7 @@ static void steps_end_with_the_wall_clocks(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(sums_are_kept_for_thirty_days_of_forty),
 	KUNIT_CASE(a_small_archive_gives_up_whole_steps),
+	KUNIT_CASE(a_step_is_not_kept_in_part),
 	KUNIT_CASE(a_flood_takes_nothing_from_the_past),
 	KUNIT_CASE(old_steps_lose_their_detail_before_their_counts),
 	KUNIT_CASE(quiet_steps_take_no_room),
