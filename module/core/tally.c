@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bug.h>
 #include <linux/jhash.h>
 #include <linux/overflow.h>
 #include <linux/string.h>
