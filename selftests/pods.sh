@@ -57,7 +57,7 @@ check_services() {
 	OUT=$(report why -i "$TMP/saved" --netns checkout)
 	want_match "no endpoints" "$OUT" \
 		'\(3\) from pod:shop/checkout to service shop/payments, which has no endpoints' \
-		'kubectl -n shop describe service payments'
+		'kubectl -n shop get endpointslices -l kubernetes.io/service-name=payments'
 	want_match "a wrong target port" "$OUT" \
 		'4 packets: nothing listens on port 8081 of pod:shop/cart, to which service shop/basket' \
 		'\(4\) from pod:shop/checkout to pod:shop/cart' \

@@ -37,7 +37,8 @@ is_stalled() {
 }
 
 make_faults() {
-	must ip -n pod7 neigh add 10.9.9.9 lladdr 02:00:00:00:00:09 dev eth0
+	# A dummy device swallows what it sends, and leaves no row.
+	ip_in pod7 <<<$'link set eth0 down\nlink add out up type dummy\nroute add default dev out'
 	daemon rush 10.9.9.9 80 ns=pod7
 
 	must ip -n node link add twin up type veth peer name eth1 netns pod1
@@ -66,6 +67,7 @@ make_faults() {
 case_faults_without_rows() {
 	local found
 
+	need_kmod dummy || return
 	make_faults
 	# This takes away any row that they did leave.
 	reset_module
