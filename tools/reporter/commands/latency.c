@@ -8,18 +8,23 @@
 #define BAR_WIDTH	50
 #define OCTAVES		64
 #define FIRST_OCTAVE	9	/* all that is under 1024 ns */
+#define WIDE_UNTIL_NS	65536
 
 /* The module's fine buckets, added up to one for each power of two. */
 struct bars {
 	uint64_t counts[OCTAVES];
+	int spans[OCTAVES];	/* the further powers that a bucket of the history covers */
 };
 
 static void add_bucket(struct bars *bars, const struct row *bucket)
 {
 	uint64_t from = cell_u64(bucket, "FROM_NS") | 1U << FIRST_OCTAVE;
-	uint64_t *count = &bars->counts[OCTAVES - 1 - __builtin_clzll(from)];
+	uint64_t to = cell_u64(bucket, "TO_NS");
+	int octave = OCTAVES - 1 - __builtin_clzll(from);
 
-	*count = add_u64(*count, cell_u64(bucket, "ESTIMATE"));
+	bars->counts[octave] = add_u64(bars->counts[octave], cell_u64(bucket, "ESTIMATE"));
+	while (from < to && to <= WIDE_UNTIL_NS && to > 2ULL << (octave + bars->spans[octave]))
+		bars->spans[octave]++;
 }
 
 static void print_bars(const char *title, const struct bars *bars)
@@ -37,14 +42,14 @@ static void print_bars(const char *title, const struct bars *bars)
 	}
 	if (most)
 		printf("\n%s\n", coloured(COLOUR_BOLD, title));
-	for (int i = first; i <= last; i++) {
+	for (int i = first; i <= last; i += 1 + bars->spans[i]) {
 		uint64_t count = bars->counts[i];
 		int width = (double)count / most * BAR_WIDTH;
 
 		printf("  %7s - %-7s %11" PRIu64 " %5.1f%% |",
 		       i == FIRST_OCTAVE ? "0" : format_ns(1ULL << i),
-		       format_ns(i < OCTAVES - 1 ? 2ULL << i : UINT64_MAX), count,
-		       percent(count, total));
+		       format_ns(i < OCTAVES - 1 ? 2ULL << (i + bars->spans[i]) : UINT64_MAX),
+		       count, percent(count, total));
 		for (width = width ?: !!count; width; width--)
 			putchar('#');
 		putchar('\n');

@@ -69,8 +69,8 @@ says "a command in the repeated hour has the offset" "$(TZ=Europe/Berlin netdrop
 want "this morning, the background, last week" "$(order night)" \
 	'socket-buffer new, checksum steady, socket-buffer new'
 says "two faults of one row have their own times" "$(prose night)" \
-	'1\. \[loss\] 60,000 .* Began at 03:10:00, and ended by 03:15:00, 4h45m ago.* 2\. .* and goes on\. It is a steady' \
-	'3\. .* Began in the hour from 2026-11-24 07:00:00' 'MTU of eth0 went from 1500 to 1400, which may be a coincidence'
+	'1\. \[loss\] 60,000 .* Began in the 1m from 03:10:00, and ended by 03:15:00, 4h45m ago.* 2\. .* and goes on\. It is a steady' \
+	'3\. .* Began in the 1h from 2026-11-24 07:00:00' 'MTU of eth0 went from 1500 to 1400, which may be a coincidence'
 omits "an event at another time is not mentioned" "$(prose night)" eth1
 host young -v kept=125 <<<$'checksum 125 0 5000\nbuffer 15 0 20'
 want "two minutes are enough for a background" "$(order young)" 'socket-buffer new, checksum steady'
@@ -89,6 +89,16 @@ want "a period ranks as of its time" "$(order night --since 03:00 --until 04:00)
 	'socket-buffer new, checksum steady'
 host stray <<<'closed 17405 17105 2000 9'
 want "and its strays are not too old" "$(order stray; order stray --since 03:00 --until 04:00)" $'\nclosed-port new'
+
+# waits SUM_NS MAX_NS BUCKETS: what "why" makes of a step with 3,000 such waits.
+waits() {
+	host waits <<<'wait 15 5 1'
+	sed -i -E "s/ 1 1 50000000 10000000 25:1\$/ 3000 3000 $2 $1 $3/" waits
+	json '[.findings[].count]' why -i waits --since 1m
+}
+want "a third of them waited 60 ms" "$(waits 60004000000 61000000 0:2000,25:1000)" '[1000]'
+says "the short ones share a wide bar" "$(netdropmon latency -i waits --since 1m)" ' 0 - 4.10us +2000 '
+want "9 ms is not over 10, though one was" "$(waits 27002000000 11000000 23:3000)" '[]'
 
 # The history had no room for the start of one fault, nor for the flows of another.
 host folded <<<$'buffer 3005 2945 50\nchecksum 3005 2945 50'

@@ -12,9 +12,11 @@ static const char *start_words(const struct timing *timing)
 	uint64_t from = episode->time.from;
 	const char *at = strf("at %s", history_from_words(history, from));
 
-	/* A long step tells the start only roughly. */
-	if (history_step_length(history, from) > NS_PER_MINUTE)
-		at = strf("in the hour from %s", history_from_words(history, from));
+	/* A step tells the start only roughly, which matters if it is long or holds an event. */
+	if (history_step_length(history, from) > NS_PER_MINUTE ||
+	    cell_u64(timing->event, "TIME_NS") > from)
+		at = strf("in the %s from %s", history_step_words(history, from),
+			  history_from_words(history, from));
 	if (episode->usual > 0)
 		return strf("Rose %s from a usual %s", at, rate_words(episode->usual));
 	if (from == history->kept.from)

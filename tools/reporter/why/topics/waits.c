@@ -134,15 +134,31 @@ static bool is_number(const char *text)
 	return parse_u64(text, &value);
 }
 
-/* A period's buckets are wide, so one that holds @limit counts only if the mean is above. */
+static const struct row_list *list_buckets(const struct suspect *suspect)
+{
+	return look_up(suspect, &buckets, "%s", row_key(suspect->row, "STAGE NETNS DEVID"));
+}
+
+/* What the row's sum leaves for each of this bucket's waits, if the others' are middling. */
+static double mean_within(const struct suspect *suspect, const struct row *bucket)
+{
+	double sum = cell_u64(suspect->row, "SUM_NS");
+
+	for_each_in_list(item, list_buckets(suspect))
+		if (item->row != bucket)
+			sum -= cell_u64(item->row, "ESTIMATE") / 2.0 *
+			       add_u64(cell_u64(item->row, "FROM_NS"),
+				       cell_u64(item->row, "MAX_NS"));
+	return sum / (cell_u64(bucket, "ESTIMATE") ?: 1);
+}
+
+/* A period's buckets are wide, so the one that holds @limit goes by its mean. */
 static bool is_longer(const struct suspect *suspect, const struct row *bucket, uint64_t limit)
 {
-	const struct row *row = suspect->row;
-
-	if (!is_period(suspect->evidence->snapshot) || cell_u64(bucket, "FROM_NS") >= limit)
-		return cell_u64(bucket, "TO_NS") > limit;
-	return cell_u64(bucket, "MAX_NS") > limit &&
-	       cell_u64(row, "SUM_NS") / (cell_u64(row, "ESTIMATE") ?: 1) > limit;
+	if (cell_u64(bucket, "TO_NS") <= limit)
+		return false;
+	return !is_period(suspect->evidence->snapshot) || cell_u64(bucket, "FROM_NS") >= limit ||
+	       (cell_u64(bucket, "MAX_NS") > limit && mean_within(suspect, bucket) > limit);
 }
 
 /* The packets of a row of "latency" that waited longer than @ms. */
@@ -152,8 +168,7 @@ static const char *waited_over(const struct suspect *suspect, const char *ms)
 	uint64_t limit = 0;
 
 	parse_u64(ms, &limit);
-	for_each_in_list(item, look_up(suspect, &buckets, "%s",
-				       row_key(suspect->row, "STAGE NETNS DEVID")))
+	for_each_in_list(item, list_buckets(suspect))
 		if (is_longer(suspect, item->row, limit * NS_PER_MS))
 			longer = row_list_add(longer, item->row);
 	return sum_cell(suspect, "histograms", longer, "ESTIMATE");
