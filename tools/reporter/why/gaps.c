@@ -85,7 +85,7 @@ static void add_period_gaps(struct table *gaps, const struct findings *findings)
 	add_gap(gaps,
 		"The host's state is today's, and may have changed since: rules, sockets, routes and settings were read now. The kernel's counters have run since boot.");
 	add_gap(gaps,
-		strf("What only they show, such as a NIC's overruns, has no date and is left out%s.",
+		strf("What only they show, such as NIC overruns, has no date and is left out%s.",
 		     !count ? "" : strf("; without a period, why has %zu such finding%s", count,
 					plural(count))));
 }
