@@ -119,6 +119,7 @@ case_tcp() {
 case_bypass() {
 	local naming="CLASS SOURCE REASON DEVID PROG PROG_NAME ERROR TARGET TO_IFINDEX"
 
+	[[ -e /proc/sys/kernel/unprivileged_bpf_disabled ]] || skip "the kernel has no bpf()" || return
 	ns_add a b
 	wire a b 1
 	reset_module && daemon xdp_redirect b1 999 ns=b || return
