@@ -82,8 +82,12 @@ static inline enum ndm_retransmit_reason ndm_retransmit_reason(const struct sock
 	/* Only a probe is sent again while nothing is taken to be lost. */
 	if (icsk->icsk_ca_state < TCP_CA_Recovery)
 		return NDM_RETRANSMIT_LOSS_PROBE;
-	/* A timeout can be undone. What tcp_simple_retransmit() began cannot. */
-	if (icsk->icsk_ca_state == TCP_CA_Loss && !tcp_sk(sk)->undo_marker)
+	/*
+	 * What tcp_simple_retransmit() began cannot be undone. Nor can a timeout
+	 * while the window is being reduced, so an ICMP error must have come too.
+	 */
+	if (icsk->icsk_ca_state == TCP_CA_Loss && !tcp_sk(sk)->undo_marker &&
+	    READ_ONCE(tcp_sk(sk)->mtu_info))
 		return NDM_RETRANSMIT_PATH_MTU;
 	return NDM_RETRANSMIT_RECOVERY;
 }
