@@ -79,7 +79,8 @@ case_loss_on_the_path() {
 	daemon server 7000 ns=victim
 	from_now
 	must traffic tcp "$DST" 7000 ns=src size=3000000
-	explains retransmits '.netns_name == "src"' ".count == $(mib src TcpRetransSegs)"
+	# A FIN that was lost is left out.
+	explains retransmits '.netns_name == "src"' "$(mib src TcpRetransSegs) - .count | . >= 0 and . <= 2"
 }
 
 begin_why

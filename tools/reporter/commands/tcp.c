@@ -21,7 +21,7 @@
 static void check_tcp(struct options *options)
 {
 	if (options->dev)
-		bad_usage(options, "TCP's events name no device; choose by --netns, --addr or --port");
+		bad_usage(options, "TCP's events name no device; use --netns, --addr or --port");
 	if (options->by)
 		check_groups(options, GROUPS);
 }
@@ -130,9 +130,10 @@ static void add_socket(struct row *sum, const struct row *flow)
 		row_set(sum, "RETRIES", cell(flow, "RETRIES"));
 	if (cell_u64(flow, "RTT_US") > cell_u64(sum, "RTT_US"))
 		row_set(sum, "RTT_US", cell(flow, "RTT_US"));
-	if (cell_is(flow, "EVENT", "reset_sent") && is_known(reason) && !has_word(reasons, reason) &&
-	    strlen(reasons) < TEXT_WIDTH)
-		row_set(sum, "REASONS", is_known(reasons) ? strf("%s,%s", reasons, reason) : reason);
+	if (cell_is(flow, "EVENT", "reset_sent") && is_known(reason) &&
+	    !has_word(reasons, reason) && strlen(reasons) < TEXT_WIDTH)
+		row_set(sum, "REASONS",
+			is_known(reasons) ? strf("%s,%s", reasons, reason) : reason);
 }
 
 static struct table *by_peer(const struct snapshot *snapshot)
@@ -190,12 +191,12 @@ static void print_namespaces(const struct snapshot *snapshot, const struct table
 	printf("Segments by namespace %s:\n", scope_words(snapshot));
 	grid_print(grid, stdout);
 	if (beside)
-		printf("The last four are the kernel's own counters, %s.\n",
-		       snapshot->is_difference ? "in the same time" : "since the namespace was made");
+		printf("The last four are the namespace's own counters, %s.\n",
+		       snapshot->is_difference ? "in the same time" : "since its creation");
 	if (table_sum(sums, "KERNEL_FAILED"))
 		puts("RESENT leaves out what this host refused at once, which RetransFail counts.");
 	if (misses_resets(snapshot))
-		puts("This kernel does not report the resets of closed ports, so RST-OUT leaves them out.");
+		puts("RST-OUT lacks the resets of closed ports: this kernel reports none.");
 }
 
 static const char *peer_words(const struct snapshot *snapshot, const struct row *row)

@@ -12,6 +12,8 @@
 static void export_events(struct exporter *to)
 {
 	struct table *sums = table_group(table_of(to, "tcp"), "EVENT", "COUNT SEGMENTS");
+	uint64_t synacks = cell_u64(table_find(sums, "EVENT", "synack_retransmit"), "SEGMENTS");
+	uint64_t resent = cell_u64(table_find(sums, "EVENT", "retransmit"), "SEGMENTS");
 	const char *events = TCP_EVENTS, *event;
 
 	family(to, "tcp_events_total", "counter", "TCP's retransmits and resets, by event.");
@@ -20,9 +22,7 @@ static void export_events(struct exporter *to)
 		       whole(cell_u64(table_find(sums, "EVENT", event), "COUNT")));
 	family(to, "tcp_retransmitted_segments_total", "counter",
 	       "Segments that TCP sent again, SYN-ACKs included.");
-	sample(to, "", NULL,
-	       whole(add_u64(cell_u64(table_find(sums, "EVENT", "retransmit"), "SEGMENTS"),
-			     cell_u64(table_find(sums, "EVENT", "synack_retransmit"), "SEGMENTS"))));
+	sample(to, "", NULL, whole(add_u64(resent, synacks)));
 }
 
 static bool has_sent(const struct row *row, const void *filter)

@@ -81,7 +81,8 @@ static bool was_sampled(const struct search *search, const struct socket_line *s
 		return snapshot_find(visit->snapshot, "tcp_flows", "NETNS SPORT", key);
 	}
 	snprintf(key, sizeof(key), "%s %u %u", visit->netns, socket->port, socket->peer_port);
-	return socket->inode && snapshot_find(visit->snapshot, "tcp_flows", "NETNS SPORT DPORT", key);
+	return socket->inode &&
+	       snapshot_find(visit->snapshot, "tcp_flows", "NETNS SPORT DPORT", key);
 }
 
 static void take_line(struct search *search, const char *line)

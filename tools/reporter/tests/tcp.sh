@@ -39,7 +39,7 @@ times() {
 node() {
 	cat >node <<-END
 		$(saved_header 3600)
-		tcp_reset_reasons ${REASONS:-yes}
+		tcp_reset_reasons ${REASONS:-yes}${HISTORY:-}
 		[namespaces]
 		NETNS KIND PID PATH NAME
 		1 host 1 /proc/1/ns/net host
@@ -80,7 +80,7 @@ node() {
 }
 
 causes() { json '[.findings[] | [.cause, .effects[].cause]]' why -i node "$@"; }
-text() { netdropmon why -i node "$@" | tr -s ' \n' ' '; }
+text() { netdropmon why -i node | tr -s ' \n' ' '; }
 
 # What is no finding
 node "$(flow SEGMENTS=300 SENT=900000 AMONG=800000)"
@@ -112,6 +112,13 @@ SENT=1000 node "$(flow REASON=LOSS_PROBE SEGMENTS=60)"
 want "probes that were needed" "$(causes)" '[["retransmits"]]'
 SENT=4000 node "$(times 200 flow SENT=10)"
 want "one each in many of the connections" "$(causes)" '[["retransmits"]]'
+SENT=1000000000 node "$(times 20 flow SEGMENTS=5 SENT=30)"
+want "several each in short connections, on an old host" "$(causes)" '[["retransmits"]]'
+node "$(flow SEGMENTS=5000 SENT=90000000)"
+says "many that make no finding are not called healthy" "$(text)" '^Nothing found.*retransmitted 5,000'
+node "$(times 60 reset STATE=syn_sent)"
+sed -i 's/Opens 1000$/Opens 90000000/' node
+want "many refusals, on an old host" "$(causes)" '[["tcp-refused"]]'
 node "$(for host in 7 8 9; do flow SEGMENTS=50 DST=198.51.100.$host; done)"
 says "it gathers at a prefix" "$(text)" '^1 finding.* 150 segments: .* to 198.51.100.0/24;'
 node "$(for net in 7 8 9; do flow SEGMENTS=50 DST=198.18.$net.1; done)"
@@ -157,8 +164,36 @@ node "$(flow SEGMENTS=40 DST=203.0.113.9 SPORT=40001)" "$(queue 5000 900 "5000 2
 want "except where their flows are only samples" "$(causes)" '[["backlog","tcp-resent"]]'
 node "$(stall)" "$(queue 5 900 '5 5 tcp 198.51.100.7 443 192.0.2.1 40000')"
 want "an answer is known behind a masquerade" "$(causes)" '[["backlog","tcp-stalled"]]'
+node "$(flow REASON=LOSS_PROBE SEGMENTS=3 SPURIOUS=2)" "$(queue 50 900 "50 50 $own")"
+want "needless probes are not their effect" "$(causes)" '[["backlog"]]'
+node "$(stall)" '1 30 5 policy TC_INGRESS 1 12 vweb ipv4 f+0x1' '[flows]' '1 9 9 udp 10.1.0.2 9 192.0.2.9 53'
+says "a policy's drops that no flow accounts for are not ruled out" "$(text)" 'lost packets on vweb whose'
 OPENS=10 node "$(times 5 reset STATE=syn_sent)" "$(queue 50 900 "50 50 $own")"
 want "a full queue explains no refusal" "$(causes)" '[["backlog"],["tcp-refused"]]'
+
+# With a history. It has steps of 10 s, and it is 3,600 s after the load.
+HISTORY=$(printf '\n%s' 'boottime_ns 3600000000000' 'realtime_ns 1796094600000000000' 'history_bytes 9' \
+	history_{start,from,minutes_from,seconds_from,phase}'_ns 0')
+step() { echo "${1}000000000 $(($1 + 10))000000000 ${*:2}"; }
+past_drops=('[history]' 'FROM_NS TO_NS ID COUNT CLASS REASON NETNS IFINDEX DEV PROTO LOCATION')
+past_flows=('[history_tcp]' 'FROM_NS TO_NS EVENT NETNS DEVID GONE COUNT SEGMENTS'
+	'[history_tcp_flows]' "FROM_NS TO_NS ${COLUMNS_OF_FLOWS//$'\n\t'/ }")
+
+node "$(flow SEGMENTS=50 AGE_MS=60000)" "$(queue 50 900 "50 50 $own")" "${past_drops[@]}" \
+	"$(step 3590 1 50 loss CPU_BACKLOG 1 2 eth0 ipv4 f+0x1)"
+want "drops that began later explain nothing" "$(causes)" '[["backlog"],["retransmits"]]'
+node "$(stall)" "${past_drops[@]}" "${past_flows[@]}" \
+	"$(for at in $(seq 0 10 3590); do step "$at" "$(flow SPORT=40009)"; done; step 3590 "$(stall)")"
+omits "a stall is not dated by its service's ordinary retransmits" "$(text)" 'steady background'
+says "but by its own" "$(text)" 'When Began'
+node "$(stall AGE_MS=50000)" "${past_drops[@]}" "${past_flows[@]}" "$(step 3540 "$(stall)")" '[stalled]' \
+	'NETNS L4PROTO SRC SPORT DST DPORT STATE RETRIES OPENED CONNECTIONS' \
+	'2 tcp 10.1.0.2 40000 198.51.100.7 443 connected 8 here 1'
+says "a stall goes on between its retransmits" "$(text)" 'When Began [^.]*, and goes on'
+past=$(netdropmon why -i node --since 2m --until 30s)
+says "a period that is over has it" "$past" 'got no answer'
+omits "but does not say how it ended" "$past" 'since got through'
+unset HISTORY
 
 # Resets
 OPENS=10 node "$(times 5 reset WAITING=1)"
@@ -168,7 +203,9 @@ says "by this host" "$(text)" '\[loss\] 1 connection: this host reset them' TCP_
 OPENS=0 node "$(for host in {1..30}; do
 	flow EVENT=synack_retransmit REASON=- SEGMENTS=3 SPORT=80 DST="203.0.113.$host" LEN=- RETRIES=-
 done)"
-says "unanswered SYN-ACKs" "$(text)" '90 SYN-ACKs: .* 30 addresses .*SYN flood'
+says "unanswered SYN-ACKs" "$(text)" '90 SYN-ACKs: .* 30 or more addresses .*SYN flood'
+sed -i 's/^synack_retransmit 2 20 - 90 90/synack_retransmit 2 20 - 9000 9000/' node
+says "of which most were not kept" "$(text)" '\[loss\] about 9,000 SYN-ACKs'
 
 # The tcp command, top and the metrics
 node "$(flow SEGMENTS=50; stall SPORT=40001; times 2 reset SRC=10.1.0.2 DST=2001:db8::7 DPORT=80)"

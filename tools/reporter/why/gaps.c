@@ -5,6 +5,9 @@
 #include "why/findings.h"
 #include "why/scope.h"
 
+/* So many, and one a second, may be a fault that no single peer shows. */
+#define MANY_RETRANSMITS	1000
+
 static void add_gap(struct table *gaps, const char *text)
 {
 	row_set(table_add(gaps), "TEXT", text);
@@ -90,6 +93,34 @@ static void add_period_gaps(struct table *gaps, const struct findings *findings)
 					plural(count))));
 }
 
+static bool speaks_of_tcp(const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->nr_major; i++)
+		if (findings->all[i]->effects ||
+		    suspect_is(&findings->all[i]->suspect, "tcp_troubles"))
+			return true;
+	return false;
+}
+
+/* Only in a difference is it known what the retransmits are a share of. */
+static void add_retransmits(struct table *gaps, const struct snapshot *snapshot,
+			    const struct findings *findings)
+{
+	uint64_t resent = 0;
+
+	if (snapshot->is_difference || filter_has_traffic(&snapshot->filter) ||
+	    speaks_of_tcp(findings))
+		return;
+	for_each_row(row, snapshot_table(snapshot, "tcp"))
+		if (cell_is(row, "EVENT", "retransmit") &&
+		    filter_matches_place(&snapshot->filter, row))
+			resent = add_u64(resent, cell_u64(row, "SEGMENTS"));
+	if (resent >= MANY_RETRANSMITS && resent >= snapshot_span_ns(snapshot) / NS_PER_SEC)
+		add_gap(gaps, strf("TCP retransmitted %s segments, which no finding explains. %s",
+				   format_count(resent),
+				   "\"netdropmon why -- sleep 10\" judges their share now."));
+}
+
 struct table *describe_gaps(const struct evidence *evidence,
 			    const struct findings *findings)
 {
@@ -108,6 +139,7 @@ struct table *describe_gaps(const struct evidence *evidence,
 	if (is_known(match))
 		add_gap(gaps, strf("Flows and stacks were kept only for \"%s\".",
 				   text_spaced(match)));
+	add_retransmits(gaps, snapshot, findings);
 	add_scope_gaps(gaps, evidence, findings->nr_unsampled);
 	if (findings->nr_flowless)
 		add_gap(gaps, strf("The filter left out %zu finding%s whose traffic is unknown.",

@@ -9,6 +9,7 @@
 #include "model/device_events.h"
 #include "model/flows.h"
 #include "why/timing.h"
+#include "why/troubles.h"
 
 /* An episode of fewer does not hide an earlier one that has more. */
 #define FEW		10
@@ -190,6 +191,8 @@ static void add_own_past(struct timer *timer, struct finding *finding, const str
 		*index = new;
 	}
 	for_each_in_list(item, look_up(&any, *index, "%s", key)) {
+		if (streq(row->table->name, "tcp_troubles") && !is_same_trouble(row, item->row))
+			continue;
 		/* What came after the finding's last event is ordinary, and not its own. */
 		if (history_row_step(history, item->row, history->kept, &step) &&
 		    (finding->age_ms == UINT64_MAX ||

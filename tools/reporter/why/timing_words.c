@@ -53,15 +53,22 @@ static const char *size_words(const struct timing *timing)
 	return strf(" Its peak was %s.", peak_words(episode, timing->history));
 }
 
+/* A stalled connection is silent for ever longer between its retransmits. */
+static bool is_current(const struct finding *finding)
+{
+	return finding->current && suspect_is(&finding->suspect, "tcp_troubles");
+}
+
 const char *timing_words(const struct finding *finding)
 {
 	const struct timing *timing = finding->timing;
 	const struct history *history = timing->history;
 	const struct episode *episode = timing->episode;
-	const char *text = strf("%s, and %s.%s", start_words(timing), end_words(timing),
-				size_words(timing));
+	const char *text = strf("%s, and %s.%s", start_words(timing),
+				is_current(finding) ? "goes on" : end_words(timing), size_words(timing));
 
-	if (!episode_goes_on(episode, history) && finding->age_ms < QUIET_NS / NS_PER_MS &&
+	if (!is_current(finding) && !episode_goes_on(episode, history) &&
+	    finding->age_ms < QUIET_NS / NS_PER_MS &&
 	    finding->age_ms < (history->kept.to - episode->time.to) / NS_PER_MS)
 		text = strf("%s A little of it goes on.", text);
 	if (episode->nr_before)

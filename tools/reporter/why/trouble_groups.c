@@ -36,7 +36,8 @@ static void find_way(const struct evidence *evidence, struct row *row)
 	owner = address_owner(&suspect, peer);
 	row_set(row, "PEER", peer);
 	row_set(row, "PEER_NETNS", owner ? netns_name(evidence->snapshot, owner) : "-");
-	row_set(row, "HOP", route ? row_key(route, "NETNS OIF GATEWAY") : row_key(row, "NETNS GONE"));
+	row_set(row, "HOP",
+		route ? row_key(route, "NETNS OIF GATEWAY") : row_key(row, "NETNS GONE"));
 	/* The route to a service's address need not be the one to its server. */
 	if (!cell_is(row, "DST", peer))
 		return;

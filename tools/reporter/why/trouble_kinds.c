@@ -14,6 +14,9 @@
 #define MIN_LOST		10
 #define CONNECTION_PERCENT	1
 #define NAMESPACE_PERCENT	2
+/* Or from so many to one peer, beyond the first of each connection. */
+#define MIN_REPEATS		50
+#define PEER_PERCENT		2
 /* Every path carries smaller segments than this. */
 #define LARGE_BYTES		1000
 /* What follows large segments into a black hole is the short end of a write or two. */
@@ -33,6 +36,17 @@ static bool is_share(uint64_t part, uint64_t whole, unsigned int percent)
 	return 100.0 * part >= (double)percent * whole;
 }
 
+/*
+ * A probe is ordinary, unless the peer keeps taking probes for new data. Its
+ * report of the latest duplicate comes after the sample.
+ */
+static uint64_t without_needless_probes(const struct row *row)
+{
+	uint64_t needless = MIN(cell_u64(row, "PROBES"), add_u64(cell_u64(row, "SPURIOUS"), 1));
+
+	return cell_u64(row, "SEGMENTS") - needless;
+}
+
 static const char *first_kind(const struct row *row)
 {
 	if (cell_is(row, "EVENT", "synack_retransmit"))
@@ -40,7 +54,7 @@ static const char *first_kind(const struct row *row)
 	if (is_stall(row))
 		return "stall";
 	if (cell_is(row, "EVENT", "retransmit"))
-		return is_known(cell(row, "ROOT")) ? "resent" : "-";
+		return is_known(cell(row, "ROOT")) && without_needless_probes(row) ? "resent" : "-";
 	if (cell_is(row, "EVENT", "reset_received"))
 		return cell_is(row, "STATE", "connecting") ? "refused" :
 		       cell_is(row, "STATE", "connected") ? "reset" : "-";
@@ -113,17 +127,6 @@ static void find_black_hole(const struct evidence *evidence, const struct row_li
 }
 
 /*
- * A probe is ordinary, unless the peer keeps taking probes for new data. Its
- * report of the latest duplicate comes after the sample.
- */
-static uint64_t without_needless_probes(const struct row *row)
-{
-	uint64_t needless = MIN(cell_u64(row, "PROBES"), add_u64(cell_u64(row, "SPURIOUS"), 1));
-
-	return cell_u64(row, "SEGMENTS") - needless;
-}
-
-/*
  * Leaves in AMONG what the retransmits are a share of. That is what was sent
  * meanwhile, but for a single burst, as ends a slow start, all that was ever sent.
  */
@@ -152,7 +155,7 @@ static void find_loss(const struct evidence *evidence, const struct row_list *ro
 		if (is_unjudged(item->row))
 			lost = add_u64(lost, without_needless_probes(item->row));
 	if (lost && cell_u64(rows->row, "ESTIMATED"))
-		lost = (double)lost / kept * (cell_u64(rows->row, "TOTAL") & INT64_MAX);
+		lost = share_of(cell_u64(rows->row, "TOTAL"), lost, kept);
 	widespread = lost >= MIN_LOST && is_share(lost, sent, NAMESPACE_PERCENT);
 
 	for_each_in_list(item, rows) {
@@ -165,6 +168,31 @@ static void find_loss(const struct evidence *evidence, const struct row_list *ro
 	}
 }
 
+/*
+ * Short connections never lose enough one by one. Each is in the table because it
+ * lost a segment, so only what it lost beyond that one tells of the path.
+ */
+static void find_lossy_peer(const struct evidence *evidence, const struct row_list *rows)
+{
+	const struct row_list *lossy = NULL;
+	uint64_t repeats = 0, latest = UINT64_MAX;
+
+	for_each_in_list(item, rows)
+		latest = MIN(latest, cell_u64(item->row, "AGE_MS"));
+	for_each_in_list(item, rows) {
+		const struct row *row = item->row;
+
+		if (!is_unjudged(row) || !without_needless_probes(row) ||
+		    cell_u64(row, "AGE_MS") - latest > STALE_MS)
+			continue;
+		lossy = row_list_add(lossy, row);
+		repeats = add_u64(repeats, without_needless_probes(row) - 1);
+	}
+	if (lossy && lossy->next && repeats >= MIN_REPEATS &&
+	    is_share(repeats, sum_of_rows(lossy, "SENT"), PEER_PERCENT))
+		set_in_rows(lossy, "KIND", "loss");
+}
+
 /* The same connection's row at its other end, if that is on this host. */
 static struct row *other_end(const struct evidence *evidence, const struct map *ends,
 			     const struct row *row, const char *event)
@@ -174,12 +202,10 @@ static struct row *other_end(const struct evidence *evidence, const struct map *
 	bool translated = cell_is(conn, "WAY", "request");
 	const char *owner = address_owner(&suspect, translated ? cell(conn, "NAT_DST") :
 								 cell(row, "DST"));
+	const char *reversed = translated ? row_key(conn, "NAT_DST NAT_DPORT NAT_SRC NAT_SPORT") :
+					    row_key(row, "DST DPORT SRC SPORT");
 
-	if (!owner)
-		return NULL;
-	return map_get(ends, strf("%s %s %s", owner, event,
-				  translated ? row_key(conn, "NAT_DST NAT_DPORT NAT_SRC NAT_SPORT") :
-					       row_key(row, "DST DPORT SRC SPORT")));
+	return owner ? map_get(ends, strf("%s %s %s", owner, event, reversed)) : NULL;
 }
 
 /* The end that aborted knows why. Otherwise the end that was reset knows more. */
@@ -229,5 +255,6 @@ void find_trouble_kinds(const struct evidence *evidence, struct table *troubles)
 	for_each_set(troubles, "NETNS GONE EVENT", find_silent_peers, evidence);
 	for_each_set(troubles, "NETNS GONE DST", find_black_hole, evidence);
 	for_each_set(troubles, "NETNS GONE EVENT", find_loss, evidence);
+	for_each_set(troubles, "NETNS GONE EVENT DST", find_lossy_peer, evidence);
 	join_ends(evidence, troubles);
 }

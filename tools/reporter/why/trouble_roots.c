@@ -4,7 +4,10 @@
  * judges each connection alone: of those to one peer, a rule here may stop some
  * while the path loses the segments of others.
  */
+#include <sys/param.h>
+
 #include "match.h"
+#include "model/history.h"
 #include "model/symptom.h"
 #include "why/effects.h"
 #include "why/evaluate.h"
@@ -26,6 +29,7 @@ struct roots {
 struct search {
 	const struct findings *findings;
 	struct map roots;
+	uint64_t *onset_ms;	/* how long ago each finding began, or UINT64_MAX */
 };
 
 static void file_under(struct search *search, const char *key, size_t place)
@@ -103,6 +107,36 @@ static void file_finding(struct search *search, size_t place)
 	}
 }
 
+/* The age of the first step that has one of its drop rows, if the history knows. */
+static uint64_t onset_of(const struct finding *finding, const struct history *history)
+{
+	static const struct index steps = { "history", "ID" };
+	uint64_t from = UINT64_MAX;
+	struct period step;
+
+	for (const struct sighting *at = finding->sightings; at; at = at->next)
+		for_each_in_list(item, look_up(&finding->suspect, &steps, "%s",
+					       cell(at->drop, "ID")))
+			if (history_row_step(history, item->row, history->kept, &step))
+				from = MIN(from, step.from);
+	if (from == UINT64_MAX || from <= history->kept.from)
+		return UINT64_MAX;
+	return (history->kept.to - from) / NS_PER_MS;
+}
+
+static void date_findings(struct search *search, const struct snapshot *snapshot)
+{
+	const struct findings *findings = search->findings;
+	struct history history = {};
+	struct error error;
+	bool has_history = !history_open(&history, snapshot, &error);
+
+	search->onset_ms = arena_alloc(&scratch, (findings->count + 1) * sizeof(uint64_t));
+	for (size_t i = 0; i < findings->count; i++)
+		search->onset_ms[i] = has_history ? onset_of(findings->all[i], &history) :
+						    UINT64_MAX;
+}
+
 /* Drops that were over before the connection's trouble do not explain it. */
 static bool was_at_the_time(const struct finding *root, const struct row *row)
 {
@@ -148,6 +182,9 @@ static void try_key(const struct search *search, struct row *row, const char *ke
 	for (size_t i = 0; roots && i < roots->count; i++) {
 		const struct finding *root = all[roots->places[i]];
 
+		/* Drops that began only after the trouble did not cause it. */
+		if (cell_u64(row, "AGE_MS") > add_u64(search->onset_ms[roots->places[i]], SLACK_MS))
+			continue;
 		if (was_at_the_time(root, row) && can_cause(root, row) &&
 		    (!is_known(cell(row, "ROOT")) || is_likelier(root, all[cell_u64(row, "ROOT")])))
 			row_set_u64(row, "ROOT", roots->places[i]);
@@ -174,20 +211,47 @@ static void find_root(const struct search *search, const struct evidence *eviden
 		try_key(search, row, sampled_key(&part, "SRC"));
 }
 
-/* A finding on a device, such as a NIC's overruns, that may have taken any packet. */
+/* Whether no flow accounts for some of its drops, as when the history left one out. */
+static bool has_unclaimed_drops(const struct finding *finding)
+{
+	uint64_t events = 0, claimed = 0;
+
+	for (const struct sighting *at = finding->sightings; at; at = at->next)
+		events = add_u64(events, at->events);
+	for_each_flow_part(part, finding)
+		claimed = add_u64(claimed, cell_u64(part->suspect.flow, "ESTIMATE"));
+	return claimed < events && has_class(finding, "loss|policy");
+}
+
+/* Whether it may have taken any packet, as a NIC's overruns do. */
+static bool leaves_doubt(const struct finding *finding)
+{
+	if (finding->minor || is_stale(finding))
+		return false;
+	return has_unclaimed_drops(finding) ||
+	       (is_known(cell(finding->suspect.row, "DEV")) && has_unknown_flows(finding));
+}
+
 static const struct finding *find_doubt(const struct findings *findings)
 {
 	const struct finding *doubt = NULL;
 
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct finding *finding = findings->all[i];
-
-		if (is_known(cell(finding->suspect.row, "DEV")) && !finding->minor &&
-		    !is_stale(finding) && has_unknown_flows(finding) &&
-		    (!doubt || finding->count > doubt->count))
-			doubt = finding;
-	}
+	for (size_t i = 0; i < findings->count; i++)
+		if (leaves_doubt(findings->all[i]) &&
+		    (!doubt || findings->all[i]->count > doubt->count))
+			doubt = findings->all[i];
 	return doubt;
+}
+
+static const char *doubt_words(const struct finding *doubt, const struct findings *findings,
+			       const struct row *row)
+{
+	uint64_t least = cell_u64(row, "SEGMENTS") / RESENT_PER_DROP;
+
+	if (doubt && doubt->count >= least)
+		return is_known(cell(doubt->suspect.row, "DEV")) ?
+		       strf("packets on %s", cell(doubt->suspect.row, "DEV")) : "packets";
+	return findings->nr_unsampled > least ? "packets" : "-";
 }
 
 void find_trouble_roots(const struct evidence *evidence, struct table *troubles,
@@ -199,12 +263,12 @@ void find_trouble_roots(const struct evidence *evidence, struct table *troubles,
 	if (!troubles->nr_rows)
 		return;
 	doubt = find_doubt(findings);
+	date_findings(&search, evidence->snapshot);
 	for (size_t i = 0; i < findings->count; i++)
 		file_finding(&search, i);
 	for_each_row(row, troubles) {
 		find_root(&search, evidence, row);
-		if (doubt && doubt->count >= cell_u64(row, "SEGMENTS") / RESENT_PER_DROP)
-			row_set(row, "DOUBT", cell(doubt->suspect.row, "DEV"));
+		row_set(row, "DOUBT", doubt_words(doubt, findings, row));
 	}
 	map_free(&search.roots);
 }

@@ -133,7 +133,10 @@ static void add_owner(const struct evidence *evidence, struct row *row)
 	row_set(row, "WHO", is_known(who) ? who : "TCP");
 }
 
-/* If the table of flows gave up a tenth of an event, what is left is an estimate. */
+/*
+ * If the table of flows gave up a tenth of an event, what is left is an estimate.
+ * The SYN-ACKs of a flood are all alike, so those that were kept stand for the rest.
+ */
 static void add_totals(const struct snapshot *snapshot, struct table *troubles)
 {
 	const char *keys = "NETNS DEVID EVENT";
@@ -143,11 +146,16 @@ static void add_totals(const struct snapshot *snapshot, struct table *troubles)
 	table_index(sums, keys, &kept);
 	for_each_row(row, troubles) {
 		const struct row *exact = snapshot_find(snapshot, "tcp", keys, row_key(row, keys));
+		uint64_t known = cell_u64(map_get(&kept, row_key(row, keys)), "SEGMENTS");
 		uint64_t total = cell_u64(exact, "SEGMENTS");
 
 		row_set(row, "TOTAL", cell(exact, "SEGMENTS"));
-		if (cell_u64(map_get(&kept, row_key(row, keys)), "SEGMENTS") < total - total / 10)
-			row_set(row, "ESTIMATED", "1");
+		if (known >= total - total / 10)
+			continue;
+		row_set(row, "ESTIMATED", "1");
+		if (cell_is(row, "EVENT", "synack_retransmit"))
+			row_set_u64(row, "SEGMENTS",
+				    share_of(total, cell_u64(row, "SEGMENTS"), known));
 	}
 	map_free(&kept);
 }
@@ -166,8 +174,11 @@ struct table *trouble_rows(const struct evidence *evidence)
 		if (!is_over(snapshot))
 			add_stalled(troubles, &index, stalled);
 	map_free(&index);
-	for_each_row(row, troubles)
+	for_each_row(row, troubles) {
 		add_owner(evidence, row);
+		if (is_over(snapshot))
+			row_set(row, "LIVE", "-");
+	}
 	add_totals(snapshot, troubles);
 	return troubles;
 }

@@ -5,8 +5,7 @@
 #include "why/scope.h"
 #include "why/troubles.h"
 
-void for_each_set(struct table *troubles, const char *columns,
-		  void (*visit)(const struct evidence *evidence, const struct row_list *rows),
+void for_each_set(struct table *troubles, const char *columns, visit_set_fn *visit,
 		  const struct evidence *evidence)
 {
 	const struct row_list **sets = xalloc(troubles->nr_rows + 1, sizeof(*sets));
@@ -74,4 +73,23 @@ void take_trouble(struct finding *finding, const struct row *row,
 	finding->undated = false;
 	finding->by_kernel = !is_dated(finding);
 	finding->estimated = cell_u64(row, "ESTIMATED");
+}
+
+static bool has_same_ports(const struct row *a, const struct row *b)
+{
+	return cell_is(a, "SPORT", cell(b, "SPORT")) && cell_is(a, "DPORT", cell(b, "DPORT"));
+}
+
+bool is_same_trouble(const struct row *row, const struct row *past)
+{
+	bool connecting = cell_is(row, "STATE", "connecting");
+
+	if (has_word("stall black-hole", cell(row, "KIND")))
+		return is_stall(past) || (!is_stall(row) && cell_is(past, "STATE", "syn_sent")) ||
+		       (cell_u64(past, "RETRIES") && has_same_ports(row, past));
+	if (cell_is(row, "EVENT", "reset_sent"))
+		return cell_is(past, "REASON", cell(row, "REASON"));
+	if (cell_is(row, "EVENT", "reset_received"))
+		return cell_is(past, "STATE", connecting ? "syn_sent" : "established");
+	return !cell_is(past, "REASON", "PATH_MTU");
 }

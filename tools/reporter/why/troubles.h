@@ -25,6 +25,9 @@ struct table *tcp_troubles(const struct evidence *evidence, const struct finding
 void take_trouble(struct finding *finding, const struct row *row,
 		  const struct findings *findings);
 
+/* Whether a row of "history_tcp_flows" for the same service is of the same trouble. */
+bool is_same_trouble(const struct row *row, const struct row *past);
+
 struct table *trouble_rows(const struct evidence *evidence);
 void find_trouble_roots(const struct evidence *evidence, struct table *troubles,
 			const struct findings *findings);
@@ -46,9 +49,10 @@ static inline bool is_stall(const struct row *row)
 	return cell_is(row, "EVENT", "retransmit") && cell_u64(row, "RETRIES") >= STALL_RETRIES;
 }
 
+typedef void visit_set_fn(const struct evidence *evidence, const struct row_list *rows);
+
 /* Calls @visit with the rows of each distinct @columns, in the table's order. */
-void for_each_set(struct table *troubles, const char *columns,
-		  void (*visit)(const struct evidence *evidence, const struct row_list *rows),
+void for_each_set(struct table *troubles, const char *columns, visit_set_fn *visit,
 		  const struct evidence *evidence);
 uint64_t sum_of_rows(const struct row_list *rows, const char *column);
 void set_in_rows(const struct row_list *rows, const char *column, const char *text);

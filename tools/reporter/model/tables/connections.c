@@ -69,7 +69,7 @@ static const struct column tcp_troubles[] = {
 	{ "CONNECTIONS", COLUMN_NUMBER },
 	{ "PID", COLUMN_NUMBER },
 	{ "COMM", COLUMN_TEXT },
-	/* 1 if it is stalled now. */
+	/* 1 if it is stalled now, and unknown in a period that is over. */
 	{ "LIVE", COLUMN_NUMBER },
 	/* 1 if SEGMENTS is an estimate, or other connections were not kept. */
 	{ "ESTIMATED", COLUMN_NUMBER },
@@ -101,7 +101,7 @@ static const struct column tcp_troubles[] = {
 	{ "ALL_SPURIOUS", COLUMN_NUMBER },
 	/* The exact count of the event's segments in its namespace. */
 	{ "TOTAL", COLUMN_NUMBER },
-	/* A device that lost packets whose flows are not all known, or else "-". */
+	/* "packets on eth0", if this host lost some whose flows are not known. */
 	{ "DOUBT", COLUMN_TEXT },
 	{}
 };
