@@ -42,8 +42,12 @@ static struct workqueue_struct *queue;
  * wheel can be half a second late, and does not count the time suspended.
  */
 static struct hrtimer collect_timer;
-/* The timer is not started again. The collector's lock guards this. */
-static bool stopping;
+/*
+ * Nothing is collected, and the timer is not started, unless this is set. Before
+ * and after, histories come and go without the lock, while a component's own work
+ * may still take it. The collector's lock guards this.
+ */
+static bool running;
 /* A probe may run under any lock, so it cannot queue work by itself. */
 static struct irq_work kick_work;
 static bool kicked;
@@ -55,6 +59,8 @@ static void collect(bool (*is_spared)(int cpu))
 	struct ndm_component *component;
 	bool complete = true;
 
+	if (!running)
+		return;
 	spared = is_spared;
 	list_for_each_entry(component, &components, link) {
 		if (component->collect)
@@ -128,7 +134,7 @@ static void run_collector(struct work_struct *work)
 	mutex_lock(&collector_lock);
 	next_ns = ndm_history_next_edge(ktime_get_boottime_ns(), RUNS_PER_TICK);
 	collect(ndm_cpu_is_isolated);
-	if (!stopping)
+	if (running)
 		hrtimer_start(&collect_timer, ns_to_ktime(next_ns), HRTIMER_MODE_ABS);
 	mutex_unlock(&collector_lock);
 }
@@ -314,6 +320,13 @@ void ndm_collector_remove_all(void)
 	}
 }
 
+static void set_running(bool value)
+{
+	mutex_lock(&collector_lock);
+	running = value;
+	mutex_unlock(&collector_lock);
+}
+
 /* Start collecting in the background. No probe may run before this. */
 int ndm_collector_start(void)
 {
@@ -331,6 +344,7 @@ int ndm_collector_start(void)
 		destroy_workqueue(queue);
 		return err;
 	}
+	set_running(true);
 	queue_work(queue, &collect_work);
 	return 0;
 }
@@ -343,9 +357,7 @@ void ndm_collector_stop(void)
 	cancel_work_sync(&room_work);
 	cancel_work_sync(&load_work);
 
-	mutex_lock(&collector_lock);
-	stopping = true;
-	mutex_unlock(&collector_lock);
+	set_running(false);
 	hrtimer_cancel(&collect_timer);
 	cancel_work_sync(&collect_work);
 	destroy_workqueue(queue);
