@@ -13,11 +13,13 @@
  * @key: a keyed hash of theirs
  * @told: what the history has of them, though it is not drained yet
  * @seen: what the present glance has found in them so far
+ * @owed: what was left of a row's other sums when none of its events were
  */
 struct glanced {
 	u64 key;
 	u64 told[NDM_GLANCE_SUMS];
 	u64 seen[NDM_GLANCE_SUMS];
+	u64 owed[NDM_GLANCE_SUMS];
 };
 
 static struct ndm_table glanced = NDM_TABLE(struct glanced);
@@ -32,7 +34,7 @@ static void take_growth(struct glanced *row, u64 *sums, unsigned int count)
 	for (i = 0; i < count; i++)
 		row->seen[i] += sums[i];
 	if (row->seen[0] <= row->told[0]) {
-		sums[0] = 0;
+		memset(sums, 0, count * sizeof(*sums));
 		return;
 	}
 	for (i = 0; i < count; i++) {
@@ -42,8 +44,8 @@ static void take_growth(struct glanced *row, u64 *sums, unsigned int count)
 }
 
 /*
- * This may deduct from another CPU's row of the same key. That does no harm, as
- * the next glance then finds as much more that is new.
+ * This may deduct from another row of the same key, even another CPU's. The row
+ * that was told then turns out to have as many more events that are new.
  */
 static void take_told(struct glanced *row, u64 *sums, unsigned int count)
 {
@@ -54,6 +56,21 @@ static void take_told(struct glanced *row, u64 *sums, unsigned int count)
 		told = min(sums[i], row->told[i]);
 		sums[i] -= told;
 		row->told[i] -= told;
+	}
+}
+
+/*
+ * A row whose events were all deducted is not added to the history, though its
+ * packets may have been larger than those that were told. The rest of its sums
+ * goes with the next events of its key.
+ */
+static void carry_over(struct glanced *row, u64 *sums, unsigned int count)
+{
+	unsigned int i;
+
+	for (i = 1; i < count; i++) {
+		sums[i] += row->owed[i];
+		row->owed[i] = sums[0] ? 0 : sums[i];
 	}
 }
 
@@ -80,10 +97,13 @@ bool ndm_glance_deduct(const void *key, size_t key_size, u64 *sums, unsigned int
 		ndm_history_count_undated();
 		return false;
 	}
+	if (!row)
+		return sums[0];
 	if (glancing)
 		take_growth(row, sums, count);
-	else if (row)
+	else
 		take_told(row, sums, count);
+	carry_over(row, sums, count);
 	return sums[0];
 }
 

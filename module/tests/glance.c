@@ -64,7 +64,43 @@ static void each_event_is_told_once_and_in_time(struct kunit *test)
 	EXPECT_NUMBER(test, glanced.used, 0);
 }
 
+/* Return the bytes that the history gets of a row. */
+static u64 bytes_told(bool is_glance, u64 events, u64 bytes)
+{
+	u64 key = 1, sums[] = { events, bytes };
+	bool any;
+
+	glancing = is_glance;
+	any = ndm_glance_deduct(&key, sizeof(key), sums, ARRAY_SIZE(sums));
+	glancing = false;
+	return any ? sums[1] : 0;
+}
+
+static void a_busy_cpu_keeps_its_bytes_beside_an_isolated_one(struct kunit *test)
+{
+	u64 events = 0, bytes = 0, drained = 0, given = 0;
+	u32 round, more;
+
+	ndm_test_start_history(test, 1);
+	ndm_test_use(test, &ndm_glance_component);
+
+	for (round = 0; round < 200; round++) {
+		more = 1 + ndm_test_below(40);
+		given += bytes_told(false, more, more * 1500);
+		drained += more * 1500;
+
+		more = ndm_test_below(20);
+		events += more;
+		bytes += more * 60;
+		given += bytes_told(true, events, bytes);
+		ndm_glance_end();
+		ASSERT_NUMBER(test, given, drained + bytes);
+	}
+	EXPECT_NUMBER(test, bytes_told(false, events, bytes), 0);
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(a_busy_cpu_keeps_its_bytes_beside_an_isolated_one),
 	KUNIT_CASE(each_event_is_told_once_and_in_time),
 	{}
 };
