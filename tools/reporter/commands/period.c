@@ -76,14 +76,13 @@ static int64_t read_time(const char *option, const char *text, int64_t now)
 	return when.wall;
 }
 
-/* At 03:15, "--since 03:10 --until 03:20" does not end yesterday. */
+/* At 00:05, "--since 23:50 --until 00:10" does not end yesterday. */
 static int64_t end_today(const char *text, int64_t since, int64_t until, int64_t now)
 {
 	struct error error;
 	struct when when;
 
-	if (until >= since || !streq(clock_format(since, "%F"), clock_format(now, "%F")) ||
-	    when_parse(strf("today %s", text), now, &when, &error))
+	if (until >= since || when_parse(strf("today %s", text), now, &when, &error))
 		return until;
 	return when.wall;
 }

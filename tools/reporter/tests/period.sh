@@ -77,6 +77,8 @@ want "steps of an hour" "$(counts '2026-11-20 03:10' '2026-11-20 03:20')" '[3600
 want "an instant is its step" "$(counts 03:10 03:10)" '[60,60]'
 want "over midnight" "$(counts 23:50 00:10)" '[1200,1200]'
 want "an end later today is now" "$(counts 07:50 08:10)" '[605,605]'
+past midnight '2026-12-01 00:05:05' <<<'checksum 86400 0 10'
+want "also after midnight" "$(json '.drops[0].count' -i midnight --since 23:50 --until 00:10)" 905
 want "all of it" "$(counts 100d now)" '[2592000,2592000]'
 omits "no loss of detail since the load is shown as the period's" "$(netdropmon flows -i steady --since 1m)" '^Lost'
 
