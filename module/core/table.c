@@ -30,7 +30,7 @@ static void *key_of(const struct ndm_table *table, u32 number)
 /* Return the slot that holds @key, or else the free one where it belongs. */
 static u32 *slot_for(const struct ndm_table *table, const void *key)
 {
-	u32 hash = siphash(key, table->key_size, &table->secret);
+	u32 hash = hsiphash(key, table->key_size, &table->index_secret);
 	u32 at = reciprocal_scale(hash, index_slots(table));
 
 	while (table->index[at] &&
@@ -38,6 +38,12 @@ static u32 *slot_for(const struct ndm_table *table, const void *key)
 		      table->key_size))
 		at = at + 1 < index_slots(table) ? at + 1 : 0;
 	return &table->index[at];
+}
+
+static void choose_secrets(struct ndm_table *table)
+{
+	get_random_bytes(&table->index_secret, sizeof(table->index_secret));
+	get_random_bytes(&table->secret, sizeof(table->secret));
 }
 
 int ndm_table_init(struct ndm_table *table, u32 capacity)
@@ -48,7 +54,7 @@ int ndm_table_init(struct ndm_table *table, u32 capacity)
 	if (!table->rows)
 		return -ENOMEM;
 	table->index = table->rows + rows_size(table);
-	get_random_bytes(&table->secret, sizeof(table->secret));
+	choose_secrets(table);
 	return 0;
 }
 
@@ -104,7 +110,7 @@ void ndm_table_init_in(struct ndm_table *table, void *memory, size_t size)
 	table->used = 0;
 	table->rows = memory;
 	table->index = memory + rows_size(table);
-	get_random_bytes(&table->secret, sizeof(table->secret));
+	choose_secrets(table);
 	clear_index(table);
 }
 

@@ -21,7 +21,8 @@
  * @used: rows in use, all at the start of @rows
  * @rows: the array
  * @index: twice @capacity slots, each a row's number plus one, or 0
- * @secret: keys the hash, since remote senders choose some keys
+ * @index_secret: keys the hash of @index, since remote senders choose some keys
+ * @secret: for a caller that makes its keys by hashing
  */
 struct ndm_table {
 	size_t row_size;
@@ -31,6 +32,7 @@ struct ndm_table {
 	u32 used;
 	void *rows;
 	u32 *index;
+	hsiphash_key_t index_secret;
 	siphash_key_t secret;
 };
 

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+
 #include "core/top.h"
 
 /**
@@ -84,16 +86,22 @@ static void keep_best(struct ndm_top *top, u32 keep)
 	ndm_table_truncate(table, keep);
 }
 
+/* This many items of groups that have ended need not go first. */
+static u32 spared(const struct ndm_top *top)
+{
+	return top->table.capacity / 16;
+}
+
 static void remove_ended(struct ndm_top *top, u32 keep)
 {
-	u32 spared = top->table.capacity / 16, live = 0;
 	struct ndm_top_row *row;
+	u32 live = 0;
 
 	ndm_table_for_each(row, &top->table) {
 		row->rank = has_ended(top, row);
 		live += !row->rank;
 	}
-	keep_best(top, max(keep, live + spared));
+	keep_best(top, max(keep, live + spared(top)));
 }
 
 static void remove_lightest(struct ndm_top *top, u32 keep)
@@ -109,10 +117,107 @@ static void remove_lightest(struct ndm_top *top, u32 keep)
 	keep_best(top, keep);
 }
 
-static void make_room(struct ndm_top *top)
+static bool is_orphan(const struct ndm_top *top, const struct ndm_top_row *row)
+{
+	return top->is_orphan && top->is_orphan(row);
+}
+
+/* Return whether all the rows that must go are of the live group of @new. */
+static bool fills_table(const struct ndm_top *top, const struct ndm_top_row *new, u32 keep)
+{
+	const struct ndm_top_row *row;
+	u32 others = 0, ended = 0;
+
+	if (is_orphan(top, new) || has_ended(top, new))
+		return false;
+	ndm_table_for_each(row, &top->table) {
+		if (row->group == new->group)
+			continue;
+		ended += has_ended(top, row);
+		if (++others > keep / 2 || ended > spared(top) || is_orphan(top, row))
+			return false;
+		cond_resched();
+	}
+	return true;
+}
+
+static bool is_unproven(const struct ndm_top_row *row, u64 group)
+{
+	return row->group == group && row->weights.samples == 1;
+}
+
+static u32 unproven_until(const struct ndm_top *top, u64 group, u64 jiffy)
+{
+	const struct ndm_top_row *row;
+	u32 rows = 0;
+
+	ndm_table_for_each(row, &top->table)
+		rows += is_unproven(row, group) && row->weights.last <= jiffy;
+	cond_resched();
+	return rows;
+}
+
+/* Return the first jiffy by which @group had @wanted of its unproven rows. */
+static u64 jiffy_of_unproven(const struct ndm_top *top, u64 group, u32 wanted)
+{
+	u64 first = U64_MAX, last = 0, middle;
+	const struct ndm_top_row *row;
+
+	ndm_table_for_each(row, &top->table) {
+		if (!is_unproven(row, group))
+			continue;
+		first = min(first, row->weights.last);
+		last = max(last, row->weights.last);
+	}
+	while (first < last) {
+		middle = first + (last - first) / 2;
+		if (unproven_until(top, group, middle) >= wanted)
+			last = middle;
+		else
+			first = middle + 1;
+	}
+	return first;
+}
+
+static bool has_rank(const void *row)
+{
+	return ((const struct ndm_top_row *)row)->rank;
+}
+
+/*
+ * A scan, or a flood from spoofed sources, fills the table with single samples of
+ * one group, over and over. The oldest of those are what remove_lightest() would
+ * pick, and can be found without sorting. Return false if this is no such case.
+ */
+static bool remove_oldest_of_scan(struct ndm_top *top, const struct ndm_top_row *new,
+				  u32 keep)
+{
+	u32 excess = top->table.used - keep, ties;
+	struct ndm_top_row *row;
+	u64 jiffy;
+
+	if (unproven_until(top, new->group, U64_MAX) < excess || !fills_table(top, new, keep))
+		return false;
+
+	jiffy = jiffy_of_unproven(top, new->group, excess);
+	ties = excess - (jiffy ? unproven_until(top, new->group, jiffy - 1) : 0);
+	ndm_table_for_each(row, &top->table) {
+		bool tie = is_unproven(row, new->group) && row->weights.last == jiffy && ties;
+
+		ties -= tie;
+		row->rank = tie || (is_unproven(row, new->group) && row->weights.last < jiffy);
+	}
+	ndm_count(top->lost, excess);
+	ndm_table_remove_if(&top->table, has_rank);
+	return true;
+}
+
+static void make_room(struct ndm_top *top, const struct ndm_top_row *new)
 {
 	u32 keep = top->table.capacity / 4 * 3;
 
+	if (remove_oldest_of_scan(top, new, keep))
+		return;
 	remove_orphans(top);
 	remove_ended(top, keep);
 	if (top->table.used > keep)
@@ -134,7 +239,7 @@ void *ndm_top_merge(struct ndm_top *top, const struct ndm_top_row *new,
 	struct ndm_top_row *row = ndm_table_get(&top->table, &new->group);
 
 	if (!row) {
-		make_room(top);
+		make_room(top, new);
 		row = ndm_table_get(&top->table, &new->group);
 	}
 	row->weights.estimate += weights->estimate;

@@ -152,6 +152,8 @@ static void read_route_and_socket(struct ndm_flow_details *details,
 {
 	if (ndm_route_ifindex(skb, &details->oif))
 		details->known |= KNOWN(OIF);
+	if (!rx_sk && !skb->destructor)
+		return;
 	if (ndm_socket_cgroup(skb, rx_sk, &details->cgroup))
 		details->known |= KNOWN(CGROUP);
 	if (ndm_sender_uid(skb, &details->uid))

@@ -144,7 +144,55 @@ static void a_flood_spares_a_group_that_has_just_ended(struct kunit *test)
 	EXPECT_NUMBER(test, estimate_of(FIRST_DELETED, 0), 3);
 }
 
+/* Fill the table, mostly with single samples of group 1, no two equally old. */
+static void fill_as_a_scan_would(void)
+{
+	struct item_row *row;
+	u64 i;
+
+	ndm_table_truncate(&top.table, 0);
+	for (i = 0; i < ROWS; i++)
+		sample(ndm_test_below(4) ? 1 : 2, i, 100, ndm_test_below(4) ? 1 : 2);
+	ndm_table_for_each(row, &top.table)
+		row->head.weights.last = ndm_test_below(1000) * ROWS + row->item;
+}
+
+static u64 items_left(void)
+{
+	const struct item_row *row;
+	u64 items = 0;
+
+	ndm_table_for_each(row, &top.table)
+		items |= BIT_ULL(row->item);
+	return items;
+}
+
+static void a_scan_loses_the_same_rows_without_sorting(struct kunit *test)
+{
+	const struct item_row new = { .head.group = 1 };
+	u32 round, unsorted = 0, keep = ROWS / 4 * 3;
+	struct rnd_state random;
+	u64 left;
+
+	ndm_test_use(test, &component);
+	for (round = 0; round < 200; round++) {
+		random = ndm_test_random;
+		fill_as_a_scan_would();
+		if (!remove_oldest_of_scan(&top, &new.head, keep))
+			continue;
+		unsorted++;
+		left = items_left();
+
+		ndm_test_random = random;
+		fill_as_a_scan_would();
+		remove_lightest(&top, keep);
+		EXPECT_NUMBER(test, left, items_left());
+	}
+	KUNIT_EXPECT_GT(test, unsorted, 100U);
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(a_scan_loses_the_same_rows_without_sorting),
 	KUNIT_CASE(a_spoofed_flood_takes_nothing_real),
 	KUNIT_CASE(a_heavy_flow_gets_in_during_a_flood),
 	KUNIT_CASE(orphans_make_room_first),
