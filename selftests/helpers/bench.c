@@ -20,36 +20,58 @@ static void send_one(int fd, const struct address *to)
 		err(1, "sendto");
 }
 
-static void exchange(int sender, int receiver, const struct address *to,
-		     long count)
-{
-	while (count--) {
-		send_one(sender, to);
-		if (receiver >= 0)
-			MUST(recv(receiver, payload, DATAGRAM, 0));
-	}
-}
-
 static void run_timed(char **args)
 {
 	struct address to = make_address(args[0], number(args[1]));
 	int sender = client_socket(&to, SOCK_DGRAM), receiver = -1;
-	long count = option("count", 1);
-	long long start;
 
 	if (option_text("to", NULL)) {
 		enter_netns(option_text("to", NULL));
 		receiver = server_socket(number(args[1]), SOCK_DGRAM);
 	}
-	exchange(sender, receiver, &to, option("warm", 0));
-	start = now_ns();
-	exchange(sender, receiver, &to, count);
-	printf("%.0f\n", (double)(now_ns() - start) / count);
+	while (next_timed_round()) {
+		send_one(sender, &to);
+		if (receiver >= 0)
+			MUST(recv(receiver, payload, DATAGRAM, 0));
+	}
 }
 
-DEFINE_MODE(timed, 2, "ADDR PORT [to=NS] [warm=0] [count=1]\n"
-	    "\tSend warm= datagrams and then count= more, each read in to= if that\n"
-	    "\tis given. Print the nanoseconds that one of the latter took.")
+DEFINE_MODE(timed, 2, "ADDR PORT [to=NS] [warm=0] [count=1] [rate=]\n"
+	    "\tSend datagrams, each read in to= if that is given, and time them.")
+
+static void run_stream(char **args)
+{
+	struct address to = make_address(args[0], number(args[1]));
+	long size = option("size", 100), reply = option("reply", 0);
+	int fd = client_socket(&to, SOCK_STREAM);
+
+	MUST(connect(fd, &to.any, to.len));
+	while (next_round()) {
+		write_fully(fd, size);
+		read_fully(fd, reply);
+	}
+}
+
+DEFINE_MODE(stream, 2, "ADDR PORT [size=100] [reply=0] " ROUNDS "\n"
+	    "\tOn one connection, write size= bytes and read reply= bytes in each round.")
+
+static void run_echo(char **args)
+{
+	int listener = server_socket(number(args[0]), SOCK_STREAM);
+
+	MUST(listen(listener, SOMAXCONN));
+	become_daemon();
+	for (;;) {
+		int fd = MUST(accept(listener, NULL, NULL));
+		long got;
+
+		while ((got = read(fd, payload, sizeof(payload))) > 0)
+			write_fully(fd, got);
+		close(fd);
+	}
+}
+
+DEFINE_MODE(echo, 1, "PORT\n\tA daemon that sends back what it reads by TCP.")
 
 static pid_t start_reader(char **files)
 {

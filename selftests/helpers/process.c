@@ -92,8 +92,14 @@ static void hold_termination(void)
 bool next_round(void)
 {
 	static long done, count, gap_us, burst;
+	static bool timed;
 
+	if (timed)
+		return next_timed_round();
 	if (!done) {
+		timed = option_text("warm", NULL);
+		if (timed)
+			return next_timed_round();
 		count = option("count", 1);
 		gap_us = option("gap_us", 0);
 		burst = option("burst", 1);

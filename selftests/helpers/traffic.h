@@ -59,10 +59,14 @@ void sleep_us(long us);
 
 /*
  * Paces a loop by count= (0: until SIGTERM, and then the number of rounds is
- * printed), with gap_us= of sleep after every burst= rounds.
+ * printed), with gap_us= of sleep after every burst= rounds. With warm=, the loop
+ * is timed instead: see timing.c.
  */
-#define ROUNDS "[count=1] [gap_us=] [burst=1]"
+#define ROUNDS "[count=1] [gap_us=] [burst=1] [warm=] [rate=]"
 bool next_round(void);
+
+/* timing.c */
+bool next_timed_round(void);
 
 /* socket.c */
 struct address {

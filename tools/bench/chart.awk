@@ -6,8 +6,12 @@ BEGIN {
 	WIDTH = 720; LEFT = 170; LONGEST = 480; ROW = 22
 	title["flood"] = "a drop at a device"
 	title["firewall"] = "a drop in the output hook"
+	title["unrouted"] = "a drop for want of a route"
+	title["socket"] = "a drop by a TCP listener"
 	title["delivered"] = "a delivered packet"
 }
+
+!($1 in title) { next }
 
 $2 == "bare" { panels[++panel_count] = $1; bare[$1] = $3; next }
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The tools that are measured. "start_TOOL ARGUMENT..." returns once the tool is
 # counting. "end_TOOL" ends it, and leaves in $SAW how many packets it saw.
-# Both look at $workload.
+# Both look at $kind.
 # shellcheck disable=SC2034,SC2154
 
 TRACING=/sys/kernel/tracing
@@ -18,7 +18,7 @@ STAGES=(
 )
 
 is_drops() {
-	[[ $workload != delivered ]]
+	[[ $kind == drops ]]
 }
 
 # converse COMMAND...: start it, with its input on $to_peer and its output on
@@ -58,7 +58,9 @@ start_netdropmon() {
 
 end_netdropmon() {
 	if is_drops; then
-		SAW=$(sum drops COUNT 'REASON=OTHERHOST|NETFILTER_DROP|-' CLASS!=noise)
+		SAW=$(sum drops COUNT CLASS!=noise)
+	elif [[ $kind == tcp ]]; then
+		SAW=$(sum latency ESTIMATE STAGE=tx_qdisc)
 	else
 		SAW=$(sum latency ESTIMATE STAGE=rx_socket DEV=b1)
 	fi
