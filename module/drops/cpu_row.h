@@ -2,6 +2,9 @@
 #ifndef NDM_DROPS_CPU_ROW_H
 #define NDM_DROPS_CPU_ROW_H
 
+#include <linux/hash.h>
+
+#include "core/cpu_table.h"
 #include "core/sampler.h"
 #include "drops/key.h"
 
@@ -22,5 +25,17 @@ struct ndm_drop_count {
 	unsigned long last;
 	struct ndm_sampler sampler;
 };
+
+static __always_inline bool ndm_drop_keys_equal(const struct ndm_drop_key *a,
+						const struct ndm_drop_key *b)
+{
+	return ndm_words_equal(a, b, sizeof(*a) / sizeof(u64));
+}
+
+/* For caches, where a sender gains little by making keys collide. */
+static __always_inline u32 ndm_drop_key_hash(const struct ndm_drop_key *key, u32 bits)
+{
+	return hash_32(key->location + key->iface + key->reason + key->proto, bits);
+}
 
 #endif

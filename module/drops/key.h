@@ -3,10 +3,7 @@
 #ifndef NDM_DROPS_KEY_H
 #define NDM_DROPS_KEY_H
 
-#include <linux/hash.h>
 #include <linux/types.h>
-
-#include "core/cpu_table.h"
 
 /* This is above any ethertype, and stands for several that were folded. */
 #define NDM_PROTO_MANY 0x10000U
@@ -28,17 +25,5 @@ struct ndm_drop_key {
 	u32 proto;
 	u32 pkt_flags;
 };
-
-static __always_inline bool ndm_drop_keys_equal(const struct ndm_drop_key *a,
-						const struct ndm_drop_key *b)
-{
-	return ndm_words_equal(a, b, sizeof(*a) / sizeof(u64));
-}
-
-/* For caches, where a sender gains little by making keys collide. */
-static __always_inline u32 ndm_drop_key_hash(const struct ndm_drop_key *key, u32 bits)
-{
-	return hash_32(key->location + key->iface + key->reason + key->proto, bits);
-}
 
 #endif

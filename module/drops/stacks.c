@@ -3,6 +3,7 @@
 #include "core/alloc.h"
 #include "core/sampler.h"
 #include "drops/call_path.h"
+#include "drops/cpu_row.h"
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/top_rows.h"
