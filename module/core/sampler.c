@@ -10,7 +10,8 @@
 /* The load rises this many times as fast as usual, until it has met a flood. */
 #define FLOOD_GAIN	4
 
-static_assert(NDM_SAMPLE_MAX < BIT(24));
+/* A block must fit in the sampler's bit-fields. */
+static_assert(!(NDM_SAMPLE_MAX >> 24));
 
 unsigned int ndm_sample __read_mostly;
 

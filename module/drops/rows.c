@@ -286,7 +286,8 @@ static struct ndm_drop_row *find_or_add(const struct ndm_drop_key *raw)
 
 static bool still_holds(const struct found_row *found, const struct ndm_drop_key *raw)
 {
-	return found->jiffy == get_jiffies_64() && ndm_drop_keys_equal(&found->raw, raw) &&
+	return ndm_drop_keys_equal(&found->raw, raw) &&
+	       time_before_eq64(get_jiffies_64(), found->jiffy) &&
 	       (void *)found->row < ndm_table_end(&ndm_rows.table) &&
 	       found->row->id == found->id;
 }

@@ -144,11 +144,11 @@ static __always_inline bool ndm_is_segment_key(unsigned long key)
  * Return 0 if the tracker surely has no entry for this address. Whatever passed
  * the skb to this CPU also made its entry visible here, so no barrier is needed.
  * This may be called in any context. A probe can OR the result with other words,
- * and so test them all with one branch. Only the byte of its own entry matters,
- * so the load may tear.
+ * and so test them all with one branch.
  */
 static __always_inline u64 ndm_tracker_usage_at(const void *skb)
 {
+	/* Only the byte of its own entry matters, so the load may tear. */
 	return data_race(ndm_tracker_usage[ndm_tracker_hash((unsigned long)skb)].any);
 }
 

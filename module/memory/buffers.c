@@ -178,7 +178,7 @@ static __always_inline bool is_last_head(const struct last_head *last,
 					 const void *head)
 {
 	return last->page == ((unsigned long)head & PAGE_MASK) &&
-	       last->tick == jiffies;
+	       time_before_eq(jiffies, last->tick);
 }
 
 static void count_head(u64 base_key, u32 weight, const struct sk_buff *skb)

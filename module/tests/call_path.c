@@ -4,7 +4,7 @@
 #include "support.h"
 
 #define LEVELS	4
-#define PATHS	(1 << LEVELS)
+#define PATHS	BIT(LEVELS)
 
 struct visit {
 	struct ndm_call_path path;
