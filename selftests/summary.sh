@@ -40,6 +40,7 @@ case_waits() {
 	want_min "the wait was timed" "${figures#* }" 200000000
 	want_match "and is shown as the table has it" "$(lines ' b1 rx_socket$')" \
 		"^3 [0-9]+ms [0-9]+ms $((${figures#* } / 1000000))ms ${NETNS[b]} b1 rx_socket$"
+	want_match "a stage with no device has dashes" "$(lines ' rx_poll$')" ' - - rx_poll$'
 }
 
 case_odd_name() {

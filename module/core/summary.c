@@ -82,7 +82,10 @@ void ndm_summary_iface(struct ndm_text *text, u32 id)
 	size_t len;
 
 	ndm_summary_netns(text, id);
-	len = ndm_text_add_cut(text, ndm_iface_copy(id, &iface) ? iface.name : unnamed(id),
-			       DEV_WIDTH);
+	if (!ndm_iface_copy(id, &iface)) {
+		ndm_text_add(text, "%-*s ", DEV_WIDTH, unnamed(id));
+		return;
+	}
+	len = ndm_text_add_cut(text, iface.name, DEV_WIDTH);
 	ndm_text_add(text, "%*s ", (int)(DEV_WIDTH - len), "");
 }
