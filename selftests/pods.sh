@@ -56,7 +56,7 @@ check_services() {
 	must "$NETDROPMON" save "$TMP/saved"
 	OUT=$(report why -i "$TMP/saved" --netns checkout)
 	want_match "no endpoints" "$OUT" \
-		'\(3\) from pod:shop/checkout to service shop/payments, which has no endpoints' \
+		'\(3\) from pod:shop/checkout to service shop/payments, which now has no endpoints' \
 		'kubectl -n shop get endpointslices -l kubernetes.io/service-name=payments'
 	want_match "a wrong target port" "$OUT" \
 		'4 packets: nothing listens on port 8081 of pod:shop/cart, to which service shop/basket' \
@@ -122,6 +122,8 @@ case_deleted_pod() {
 	want_match "each has its own rows" "$(report drops)" \
 		' 11 [^:]* pod:shop/cart cni22\(gone\) ' ' 13 [^:]* pod:bank/heir cni22 ' \
 		' 12 [^:]* node2\(pod:shop/cart,gone\) '
+	want_match "a device that had no counts" "$(report history --all)" \
+		'in pod:shop/cart, lo was removed'
 	want_match "and its own flows" "$(report flows)" \
 		' 11 .* from pod:shop/checkout to pod:shop/cart' \
 		' 13 [^>]*> 10.0.2.2:9 from pod:shop/checkout to pod:bank/heir'

@@ -152,6 +152,7 @@ static void cells_event(struct ndm_text *text, const struct event *event)
 	ndm_cell(text, "%s", gone ? ndm_what_went_with(event->namespace) : "-");
 	ndm_cell_u64(text, event->mtu);
 	ndm_cell_u64_if(text, event->type == NDM_DEVICE_MTU, event->old_mtu);
+	ndm_cell_u64(text, event->namespace);
 }
 
 void ndm_show_device_events(struct ndm_text *text)
@@ -159,7 +160,7 @@ void ndm_show_device_events(struct ndm_text *text)
 	unsigned int count, i;
 	struct event *copy;
 
-	ndm_text_header(text, "TIME_NS EVENT " NDM_IFACE_COLUMNS " MTU OLD_MTU");
+	ndm_text_header(text, "TIME_NS EVENT " NDM_IFACE_COLUMNS " MTU OLD_MTU NETNS_ID");
 	if (!events)
 		return;
 	copy = kvmalloc(EVENTS_SIZE, GFP_KERNEL | __GFP_NOWARN);

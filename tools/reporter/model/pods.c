@@ -48,7 +48,7 @@ const char *row_pod(const struct snapshot *snapshot, const struct row *row)
 		return "-";
 	if (table_column(row->table, "POD") >= 0)
 		return cell(row, "POD");
-	interface = interface_of(snapshot, row);
+	interface = table_column(row->table, "NETNS_ID") >= 0 ? row : interface_of(snapshot, row);
 	if (interface)
 		return pod_with_id(snapshot, cell(interface, "NETNS_ID"));
 	/* The inode of a namespace that has ended may be another pod's by now. */
@@ -175,7 +175,7 @@ const char *flow_parties(const struct snapshot *snapshot, const struct row *flow
 		text = strf("%s %s service %s", text, is_known(parties.dst) ? "through" : "to",
 			    parties.service);
 	if (is_known(parties.service) && is_known(parties.lacks))
-		text = strf("%s, which has no %s", text, text_spaced(parties.lacks));
+		text = strf("%s, which now has no %s", text, text_spaced(parties.lacks));
 	return text + !!*text;
 }
 

@@ -25,6 +25,7 @@ static const struct column device_events[] = {
 	PLACE_COLUMNS(0, 0),
 	{ "MTU", COLUMN_NUMBER },
 	{ "OLD_MTU", COLUMN_NUMBER },
+	{ "NETNS_ID", COLUMN_NUMBER },
 	{}
 };
 
