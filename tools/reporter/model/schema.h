@@ -137,6 +137,15 @@ struct schema {
 	{ "DPORT", COLUMN_PORT, COLUMN_KEY }, \
 	{ "ICMP", COLUMN_TEXT, COLUMN_KEY }
 
+/* A TCP connection, with this host's end as SRC. */
+#define CONNECTION_COLUMNS \
+	{ "NETNS", COLUMN_NUMBER, COLUMN_KEY }, \
+	{ "L4PROTO", COLUMN_TEXT }, \
+	{ "SRC", COLUMN_ADDRESS, COLUMN_KEY }, \
+	{ "SPORT", COLUMN_PORT, COLUMN_KEY }, \
+	{ "DST", COLUMN_ADDRESS, COLUMN_KEY }, \
+	{ "DPORT", COLUMN_PORT, COLUMN_KEY }
+
 #define TABLES(file) extern const struct schema file##_tables[];
 #include "model/tables/list.def"
 #undef TABLES

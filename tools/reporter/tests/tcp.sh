@@ -115,7 +115,7 @@ want "one each in many of the connections" "$(causes)" '[["retransmits"]]'
 SENT=1000000000 node "$(times 20 flow SEGMENTS=5 SENT=30)"
 want "several each in short connections, on an old host" "$(causes)" '[["retransmits"]]'
 node "$(flow SEGMENTS=5000 SENT=90000000)"
-says "many that make no finding are not called healthy" "$(text)" '^Nothing found.*retransmitted 5,000'
+says "many that make no finding are not called healthy" "$(text)" '^Nothing found.*5,000 retransmits'
 node "$(times 60 reset STATE=syn_sent)"
 sed -i 's/Opens 1000$/Opens 90000000/' node
 want "many refusals, on an old host" "$(causes)" '[["tcp-refused"]]'

@@ -116,9 +116,9 @@ static void add_retransmits(struct table *gaps, const struct snapshot *snapshot,
 		    filter_matches_place(&snapshot->filter, row))
 			resent = add_u64(resent, cell_u64(row, "SEGMENTS"));
 	if (resent >= MANY_RETRANSMITS && resent >= snapshot_span_ns(snapshot) / NS_PER_SEC)
-		add_gap(gaps, strf("TCP retransmitted %s segments, which no finding explains. %s",
-				   format_count(resent),
-				   "\"netdropmon why -- sleep 10\" judges their share now."));
+		add_gap(gaps,
+			strf("No finding explains TCP's %s retransmits. For their share now, %s",
+			     format_count(resent), "run: netdropmon why -- sleep 10"));
 }
 
 struct table *describe_gaps(const struct evidence *evidence,

@@ -65,7 +65,8 @@ const char *timing_words(const struct finding *finding)
 	const struct history *history = timing->history;
 	const struct episode *episode = timing->episode;
 	const char *text = strf("%s, and %s.%s", start_words(timing),
-				is_current(finding) ? "goes on" : end_words(timing), size_words(timing));
+				is_current(finding) ? "goes on" : end_words(timing),
+				size_words(timing));
 
 	if (!is_current(finding) && !episode_goes_on(episode, history) &&
 	    finding->age_ms < QUIET_NS / NS_PER_MS &&

@@ -160,6 +160,6 @@ void group_troubles(const struct evidence *evidence, struct table *troubles)
 		find_way(evidence, row);
 		row_set(row, "GROUP", row_key(row, shared_columns(row)));
 	}
-	for_each_set(troubles, "HOP", merge_stalls, evidence);
-	for_each_set(troubles, "GROUP", describe_group, evidence);
+	visit_sets(troubles, "HOP", merge_stalls, evidence);
+	visit_sets(troubles, "GROUP", describe_group, evidence);
 }

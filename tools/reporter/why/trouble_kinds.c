@@ -251,10 +251,10 @@ void find_trouble_kinds(const struct evidence *evidence, struct table *troubles)
 		row_set_u64(row, "WAITING", cell_is(row, "KIND", "reset") &&
 			    cell_is(row, "OPENED", "here") && cell_u64(row, "WAITING"));
 	}
-	for_each_set(troubles, "NETNS GONE EVENT DST DPORT", find_silent_service, evidence);
-	for_each_set(troubles, "NETNS GONE EVENT", find_silent_peers, evidence);
-	for_each_set(troubles, "NETNS GONE DST", find_black_hole, evidence);
-	for_each_set(troubles, "NETNS GONE EVENT", find_loss, evidence);
-	for_each_set(troubles, "NETNS GONE EVENT DST", find_lossy_peer, evidence);
+	visit_sets(troubles, "NETNS GONE EVENT DST DPORT", find_silent_service, evidence);
+	visit_sets(troubles, "NETNS GONE EVENT", find_silent_peers, evidence);
+	visit_sets(troubles, "NETNS GONE DST", find_black_hole, evidence);
+	visit_sets(troubles, "NETNS GONE EVENT", find_loss, evidence);
+	visit_sets(troubles, "NETNS GONE EVENT DST", find_lossy_peer, evidence);
 	join_ends(evidence, troubles);
 }

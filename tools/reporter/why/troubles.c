@@ -5,8 +5,8 @@
 #include "why/scope.h"
 #include "why/troubles.h"
 
-void for_each_set(struct table *troubles, const char *columns, visit_set_fn *visit,
-		  const struct evidence *evidence)
+void visit_sets(struct table *troubles, const char *columns, visit_set_fn *visit,
+		const struct evidence *evidence)
 {
 	const struct row_list **sets = xalloc(troubles->nr_rows + 1, sizeof(*sets));
 	struct map index = {};

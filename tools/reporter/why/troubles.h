@@ -52,8 +52,8 @@ static inline bool is_stall(const struct row *row)
 typedef void visit_set_fn(const struct evidence *evidence, const struct row_list *rows);
 
 /* Calls @visit with the rows of each distinct @columns, in the table's order. */
-void for_each_set(struct table *troubles, const char *columns, visit_set_fn *visit,
-		  const struct evidence *evidence);
+void visit_sets(struct table *troubles, const char *columns, visit_set_fn *visit,
+		const struct evidence *evidence);
 uint64_t sum_of_rows(const struct row_list *rows, const char *column);
 void set_in_rows(const struct row_list *rows, const char *column, const char *text);
 

@@ -2,14 +2,6 @@
 /* What the host tells of TCP's connections. SRC is this host's end. */
 #include "model/schema.h"
 
-#define CONNECTION_COLUMNS \
-	{ "NETNS", COLUMN_NUMBER, COLUMN_KEY }, \
-	{ "L4PROTO", COLUMN_TEXT }, \
-	{ "SRC", COLUMN_ADDRESS, COLUMN_KEY }, \
-	{ "SPORT", COLUMN_PORT, COLUMN_KEY }, \
-	{ "DST", COLUMN_ADDRESS, COLUMN_KEY }, \
-	{ "DPORT", COLUMN_PORT, COLUMN_KEY }
-
 /* Those that keep retransmitting now. */
 static const struct column stalled[] = {
 	CONNECTION_COLUMNS,
