@@ -138,7 +138,7 @@ struct schema {
 	{ "ICMP", COLUMN_TEXT, COLUMN_KEY }
 
 /* A TCP connection, with this host's end as SRC. */
-#define CONNECTION_COLUMNS \
+#define TCP_ENDS_COLUMNS \
 	{ "NETNS", COLUMN_NUMBER, COLUMN_KEY }, \
 	{ "L4PROTO", COLUMN_TEXT }, \
 	{ "SRC", COLUMN_ADDRESS, COLUMN_KEY }, \

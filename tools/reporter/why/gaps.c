@@ -117,7 +117,7 @@ static void add_retransmits(struct table *gaps, const struct snapshot *snapshot,
 			resent = add_u64(resent, cell_u64(row, "SEGMENTS"));
 	if (resent >= MANY_RETRANSMITS && resent >= snapshot_span_ns(snapshot) / NS_PER_SEC)
 		add_gap(gaps,
-			strf("No finding explains TCP's %s retransmits. For their share now, %s",
+			strf("No finding explains TCP's %s retransmits. To weigh them, %s",
 			     format_count(resent), "run: netdropmon why -- sleep 10"));
 }
 

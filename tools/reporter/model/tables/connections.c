@@ -4,7 +4,7 @@
 
 /* Those that keep retransmitting now. */
 static const struct column stalled[] = {
-	CONNECTION_COLUMNS,
+	TCP_ENDS_COLUMNS,
 	{ "STATE", COLUMN_TEXT },
 	{ "RETRIES", COLUMN_NUMBER },
 	{ "UNACKED", COLUMN_NUMBER },
@@ -21,7 +21,7 @@ static const struct column stalled[] = {
 
 /* Those of "tcp_flows" that are still open, and their listeners, which have no DST. */
 static const struct column tcp_sockets[] = {
-	CONNECTION_COLUMNS,
+	TCP_ENDS_COLUMNS,
 	{ "INODE", COLUMN_NUMBER },
 	{ "PID", COLUMN_NUMBER },
 	{ "COMM", COLUMN_TEXT },
@@ -33,7 +33,7 @@ static const struct column tcp_sockets[] = {
  * column that is not explained here is as in "tcp_flows" or "stalled".
  */
 static const struct column tcp_troubles[] = {
-	CONNECTION_COLUMNS,
+	TCP_ENDS_COLUMNS,
 	{ "DEVID", COLUMN_NUMBER },
 	{ "GONE", COLUMN_TEXT },
 	{ "EVENT", COLUMN_TEXT },
