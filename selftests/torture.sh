@@ -16,9 +16,10 @@ LOADS=${TORTURE_LOADS:-2}
 FLOOD=1000
 ODD_FRAMES=40
 XDP_FRAMES=30
+REFUSALS=20
 FILES=(drops totals bypass flows flow_details stacks packets latency histograms napi
 	timeline iomem numa status summary history{,_flows,_waits,_tcp,_tcp_flows,_bypass}
-	device_events)
+	device_events tcp tcp_flows)
 SETTINGS=(sample={0,1,7} latency={0,1,1} snaplen={0,64,2048} slow_us={0,1000}
 	match={,port=9,dev=b1,nonsense})
 declare -A workers
@@ -59,6 +60,20 @@ job_containers() {
 			netns del box
 		END
 		ip -n a link del out
+}
+
+# Retransmits, an abort, and then refusals in a namespace that goes at once.
+job_tcp() {
+	traffic tcp 10.0.8.2 7001 ns=a size=200000 &&
+		traffic tcp 10.0.1.2 7002 ns=a close_last=1 &&
+		traffic netns shut >/dev/null &&
+		traffic syn 127.0.0.1 9 ns=shut count="$REFUSALS" && ip netns del shut
+}
+
+start_tcp() {
+	wire a b 8 && ip_in a <<<"route add 10.0.8.2 dev a8 rto_min 20ms" &&
+		qdisc a a8 netem loss 5% && daemon server 7001 ns=b &&
+		daemon server 7002 ns=b request=10
 }
 
 # Drops whose location is in a module that then goes.
@@ -124,6 +139,7 @@ job_writer() {
 
 job_reset() {
 	pause "0.$RANDOM"
+	write_param tcp $((RANDOM % 3 > 0))
 	write_param reset 1
 }
 
@@ -146,7 +162,7 @@ start_storm() {
 
 	rm -f "$TMP/calm"
 	workers=()
-	for job in flood_{0,1} deliver firewall containers modules hotplug \
+	for job in flood_{0,1} deliver firewall tcp containers modules hotplug \
 		{whole,slow}_reader writer "${optional_jobs[@]}" "$@"; do
 		seed=$RANDOM
 		# shellcheck disable=SC2086 # a flood's CPU is its argument
@@ -199,6 +215,7 @@ watch_counts() {
 		do {
 			check("totals", "CLASS REASON")
 			check("drops", "ID")
+			check("tcp", "EVENT DEVID")
 			check("bypass", "CLASS REASON DEVID")
 		} while ((getline <calm) < 0)
 		print "read"
@@ -224,6 +241,8 @@ case_exact() {
 	want_sum "every drop at the devices that went" \
 		$(($(rounds_of containers) * ODD_FRAMES)) \
 		drops COUNT REASON=UNHANDLED_PROTO
+	want_sum "every refusal in the namespaces that went" $(($(rounds_of tcp) * REFUSALS)) \
+		tcp COUNT EVENT=reset_received "NETNS!=${NETNS[a]}|${NETNS[b]}"
 
 	[[ -e $TMP/xdp ]] || return 0
 	want_sum "every abort, as one that drops has too" $((2 * $(rounds_of xdp) * XDP_FRAMES)) \
@@ -245,7 +264,7 @@ case_reloads() {
 	module_loaded || must load || return
 	start_storm reset
 	while ((loads < LOADS || SECONDS < end)); do
-		pick entries={16,2048} history={0,256} latency=0 sample=1 snaplen=128
+		pick entries={16,2048} history={0,256} latency=0 tcp=0 sample=1 snaplen=128
 		must unload_in_storm || break
 		must load "$PICKED" || break
 		((++loads % 20)) || diag "$loads loads after $SECONDS s"
@@ -267,6 +286,7 @@ firewall a ip "chain translate { type nat hook output priority -100
 	th dport 80 dnat to 10.0.1.3; }
 	chain leave { type filter hook postrouting priority 0
 	ip daddr 10.0.1.3 drop; }"
+start_tcp
 if [[ -e /proc/sys/kernel/unprivileged_bpf_disabled ]]; then
 	start_xdp
 else

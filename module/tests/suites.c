@@ -14,6 +14,7 @@ kunit_test_suites(&ndm_table_suite, &ndm_cpu_table_suite, &ndm_text_suite,
 		  &ndm_call_path_suite, &ndm_clock_suite,
 		  &ndm_tally_suite, &ndm_history_suite, &ndm_history_files_suite,
 		  &ndm_glance_suite, &ndm_device_events_suite,
+		  &ndm_tcp_suite,
 		  &ndm_top_suite, &ndm_tracker_suite, &ndm_recorder_suite,
 		  &ndm_histogram_suite, &ndm_completion_suite, &ndm_iomem_suite);
 

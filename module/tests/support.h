@@ -26,7 +26,7 @@ extern struct kunit_suite ndm_buckets_suite, ndm_bypass_suite, ndm_cpu_table_sui
 	ndm_recorder_suite, ndm_registry_suite, ndm_rows_suite,
 	ndm_sampler_suite, ndm_symbols_suite, ndm_table_suite,
 	ndm_flow_details_suite, ndm_rare_suite,
-	ndm_reasons_suite, ndm_call_path_suite, ndm_clock_suite,
+	ndm_reasons_suite, ndm_tcp_suite, ndm_call_path_suite, ndm_clock_suite,
 	ndm_tally_suite, ndm_history_suite, ndm_history_files_suite,
 	ndm_glance_suite, ndm_device_events_suite,
 	ndm_text_suite, ndm_tracker_suite, ndm_completion_suite;
