@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A plugin for QEMU's x86-64 emulator. It counts what costs more on hardware than
- * one instruction does, in the kernel, for each round of a timed loop.
- *
- * Each loop must be run twice. The first run, on another CPU, only shows which
- * cache lines that CPU uses. After the second, a line is added to the file out=:
- * the locked instructions, the reads of the TSC, and how many of those cache lines
- * were written. The emulator must run both CPUs in one thread, and then cannot be
- * trusted to say which of them a call is for.
+ * one instruction does: the kernel's locked instructions and its reads of the TSC.
+ * After each timed loop, it adds a line to the file out=, with both for one round.
  */
 #include <err.h>
 #include <stdio.h>
@@ -19,83 +14,32 @@
 int qemu_plugin_version = 3;
 
 #define LONGEST_INSTRUCTION	15
-#define LINE_SHIFT		6
-#define SLOT_BITS		20
 
-/* The lines that the first run has used, each with the last round that wrote to it. */
-static struct line {
-	uint64_t number;
-	uint64_t round;
-} lines[1 << SLOT_BITS];
-
-static struct counts {
-	uint64_t lines;
+/* These count all the time, and are zeroed when a loop begins. */
+static struct {
 	uint64_t rounds;
 	uint64_t locked;
 	uint64_t clock;
-	uint64_t shared;
 } counts;
 
-/* Each mark of a beginning or an end leads to the next of these. */
-static enum { BEFORE, FIRST_RUN, BETWEEN, SECOND_RUN } phase;
 static FILE *out;
-
-static bool is_kernel(uint64_t address)
-{
-	return address >> 63;
-}
-
-/* Return the slot of a line, or the free one where it belongs. */
-static struct line *find_line(uint64_t number)
-{
-	uint32_t slot = number * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS);
-
-	while (lines[slot].number && lines[slot].number != number)
-		slot = (slot + 1) % (1 << SLOT_BITS);
-	return &lines[slot];
-}
-
-static void accessed(unsigned int cpu, uint32_t access, uint64_t address, void *unused)
-{
-	struct line *line;
-
-	if (phase == BEFORE || phase == BETWEEN || !is_kernel(address) ||
-	    (phase == SECOND_RUN && !qemu_plugin_mem_is_store(access)))
-		return;
-
-	line = find_line(address >> LINE_SHIFT);
-	if (phase == FIRST_RUN && !line->number) {
-		if (++counts.lines == 1 << SLOT_BITS)
-			errx(1, "the loop uses too many cache lines");
-		line->number = address >> LINE_SHIFT;
-	} else if (phase == SECOND_RUN && line->number && line->round != counts.rounds) {
-		line->round = counts.rounds;
-		counts.shared++;
-	}
-}
 
 static void count(unsigned int cpu, void *counter)
 {
-	*(uint64_t *)counter += phase == SECOND_RUN;
+	++*(uint64_t *)counter;
 }
 
 static void begin(unsigned int cpu, void *unused)
 {
-	phase = phase == BETWEEN ? SECOND_RUN : FIRST_RUN;
+	memset(&counts, 0, sizeof(counts));
 }
 
 static void end(unsigned int cpu, void *unused)
 {
 	double rounds = counts.rounds;
 
-	phase = phase == FIRST_RUN ? BETWEEN : BEFORE;
-	if (phase == BETWEEN)
-		return;
-	fprintf(out, "%f\t%f\t%f\n", counts.locked / rounds, counts.clock / rounds,
-		counts.shared / rounds);
+	fprintf(out, "%f\t%f\n", counts.locked / rounds, counts.clock / rounds);
 	fflush(out);
-	memset(lines, 0, sizeof(lines));
-	memset(&counts, 0, sizeof(counts));
 }
 
 static void on_execution(struct instruction *insn, void (*call)(unsigned int, void *),
@@ -139,7 +83,6 @@ static void watch_kernel(struct instruction *insn, const uint8_t *bytes)
 	/* These are rdtsc and rdtscp. */
 	if (!memcmp(bytes, "\x0f\x31", 2) || !memcmp(bytes, "\x0f\x01\xf9", 3))
 		on_execution(insn, count, &counts.clock);
-	qemu_plugin_register_vcpu_mem_cb(insn, accessed, NO_REGISTERS, LOADS_AND_STORES, NULL);
 }
 
 static void translated(uint64_t id, struct block *block)
@@ -149,7 +92,7 @@ static void translated(uint64_t id, struct block *block)
 		uint8_t bytes[2 * LONGEST_INSTRUCTION] = {};
 
 		qemu_plugin_insn_data(insn, bytes, LONGEST_INSTRUCTION);
-		if (is_kernel(qemu_plugin_insn_vaddr(insn)))
+		if (qemu_plugin_insn_vaddr(insn) >> 63)
 			watch_kernel(insn, bytes);
 		else
 			watch_user(insn, bytes);

@@ -11,20 +11,15 @@ struct block;
 struct instruction;
 
 #define NO_REGISTERS		0
-#define LOADS_AND_STORES	3
 
 size_t qemu_plugin_tb_n_insns(const struct block *block);
 struct instruction *qemu_plugin_tb_get_insn(const struct block *block, size_t index);
 uint64_t qemu_plugin_insn_vaddr(const struct instruction *insn);
 size_t qemu_plugin_insn_data(const struct instruction *insn, void *to, size_t len);
-bool qemu_plugin_mem_is_store(uint32_t access);
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,
 					   void (*call)(uint64_t, struct block *));
 void qemu_plugin_register_vcpu_insn_exec_cb(struct instruction *insn,
 					    void (*call)(unsigned int, void *),
 					    int registers, void *data);
-void qemu_plugin_register_vcpu_mem_cb(struct instruction *insn,
-				      void (*call)(unsigned int, uint32_t, uint64_t, void *),
-				      int registers, int accesses, void *data);
 
 #endif
