@@ -210,6 +210,15 @@ case_flood() {
 	want_near "from one event in ten" "$(flows a SAMPLES)" 300 20
 }
 
+# After the first thousand, each sample stands for 32 events or more.
+case_adaptive_flood() {
+	pair
+	must traffic syn 10.0.1.2 9 ns=a count=40000 sport=4000 cpu=0
+	want "the count is exact" "$(events a reset_received)" 40000
+	want "few are sampled" "$(flows a SAMPLES)" 1000 2500
+	want_min "and they stand for the rest" "$(flows a ESTIMATE)" 10000
+}
+
 case_deleted_namespace() {
 	local id
 

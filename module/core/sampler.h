@@ -21,6 +21,8 @@
 /* A lasting flood is sampled about this many times in a second. */
 #define NDM_SAMPLER_FLOOD_RATE	256
 #define NDM_SAMPLE_MAX		1000000
+/* A stream still counts as flooded for this long after its flood has paused. */
+#define NDM_FLOOD_MEMORY	(2 * HZ)
 
 /**
  * struct ndm_sampler - one CPU's view of one stream; starts as all zeros
@@ -51,6 +53,12 @@ u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
 u32 ndm_sampler_pick(struct ndm_sampler *sampler);
 u32 ndm_sampler_rate(const struct ndm_sampler *sampler);
 u32 ndm_random_below(u32 n);
+
+/* @until is NDM_FLOOD_MEMORY after a flood was last seen, however long ago. */
+static inline bool ndm_is_flooded_until(unsigned long until)
+{
+	return time_in_range(jiffies, until - NDM_FLOOD_MEMORY, until);
+}
 
 /*
  * Return true if this event is surely not picked, and count it as passed over.

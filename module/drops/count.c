@@ -14,8 +14,6 @@
 #define MIN_SLOTS	256
 /* A row is busy from this many drops in a second. */
 #define BUSY_RATE	16
-/* A row still counts as flooded for this long after its flood has paused. */
-#define FLOOD_MEMORY	(2 * HZ)
 
 /**
  * struct cpu_sampling - bounds the samples that one CPU takes of all its rows
@@ -115,12 +113,11 @@ static bool is_flood(struct cpu_sampling *cpu, const struct ndm_drop_key *key,
 {
 	if (weight > 1) {
 		cpu->flooded = *key;
-		cpu->flooded_until = jiffies + FLOOD_MEMORY;
+		cpu->flooded_until = jiffies + NDM_FLOOD_MEMORY;
 		ndm_rare_watch();
 		return true;
 	}
-	return time_in_range(jiffies, cpu->flooded_until - FLOOD_MEMORY,
-			     cpu->flooded_until) &&
+	return ndm_is_flooded_until(cpu->flooded_until) &&
 	       ndm_drop_keys_equal(&cpu->flooded, key);
 }
 

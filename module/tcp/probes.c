@@ -25,8 +25,18 @@ enum stream {
 	STREAMS
 };
 
+/*
+ * Nearly every sample of a flood is of a connection that the collector must make
+ * room for, which costs as much as counting 25 events. So only one in this many
+ * is kept, with as much more weight.
+ */
+#define FLOOD_THINNING	16
+
 struct samplers {
-	struct ndm_sampler of[STREAMS];
+	struct stream_sampler {
+		struct ndm_sampler sampler;
+		unsigned long flooded_until;
+	} of[STREAMS];
 };
 
 static struct samplers __percpu *samplers __read_mostly;
@@ -41,14 +51,31 @@ group_of(const struct net *net, enum ndm_tcp_event event, unsigned int reason)
 	};
 }
 
+/*
+ * Timers retransmit in waves, and each pause earns the sampler a new burst with a
+ * weight of 1. So a stream stays flooded for a while after its last larger weight.
+ */
+static noinline u32 pick(struct stream_sampler *stream)
+{
+	u32 weight = ndm_sampler_pick(&stream->sampler);
+
+	if (!weight || READ_ONCE(ndm_sample))
+		return weight;
+	if (weight > 1)
+		stream->flooded_until = jiffies + NDM_FLOOD_MEMORY;
+	else if (!ndm_is_flooded_until(stream->flooded_until))
+		return weight;
+	return ndm_random_below(FLOOD_THINNING) ? 0 : weight * FLOOD_THINNING;
+}
+
 /* Count an event, and return its weight if it is to be sampled, or else 0. */
 static __always_inline u32 count(union ndm_tcp_group group, unsigned int stream,
 				 u32 segments)
 {
-	struct ndm_sampler *sampler = &this_cpu_ptr(samplers)->of[stream];
+	struct stream_sampler *own = &this_cpu_ptr(samplers)->of[stream];
 
 	ndm_tcp_count(group.namespace, group.event, segments);
-	return ndm_sampler_skips(sampler) ? 0 : ndm_sampler_pick(sampler);
+	return ndm_sampler_skips(&own->sampler) ? 0 : pick(own);
 }
 
 /* @resent is the skb that was retransmitted, or NULL. */

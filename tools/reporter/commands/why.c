@@ -39,8 +39,8 @@ const struct command why_command = {
 		"  netdropmon why --since 15m   the last quarter of an hour\n"
 		"  netdropmon why --netns blue  what blue lost, anywhere on this host\n",
 	.options = "all",
-	.tables = "drops bypass totals flows stacks latency histograms napi timeline "
-		  "tcp tcp_flows netns evidence",
+	.tables =
+		"drops bypass totals flows stacks latency histograms napi timeline tcp tcp_flows netns evidence",
 	.losses = "drop_rows bypass_rows devices symbols",
 	.has_flows = true,
 	.filters_itself = true,

@@ -51,8 +51,9 @@ static void add_skipped(struct table *gaps, const struct snapshot *snapshot)
 		}
 	if (skipped.used && !snapshot->filter.netns)
 		add_gap(gaps,
-			strf("Not examined: %s namespace%s with only older strays or TCP events. %s",
+			strf("Not examined: %s namespace%s with only %s. %s",
 			     format_count(skipped.used), plural(skipped.used),
+			     "older strays or TCP events",
 			     "--all or --netns does that."));
 	map_free(&skipped);
 }
