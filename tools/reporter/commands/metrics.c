@@ -254,7 +254,7 @@ const struct command metrics_command = {
 	.name = "metrics",
 	.summary = "Prometheus text, for node_exporter",
 	.usage = "[--output FILE] [--findings [--state FILE]]",
-	.help = "Drops, latency and the module's health in Prometheus' text format.\n"
+	.help = "Drops, latency, TCP and the module's health in Prometheus' text format.\n"
 		"netdropmon-metrics.timer runs this for node_exporter's textfile collector.\n\n"
 		"  -o, --output FILE replace FILE atomically, with mode 0644\n"
 		"  --findings        the findings of why instead, by cause and namespace;\n"

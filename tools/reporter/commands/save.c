@@ -33,9 +33,9 @@ const struct command save_command = {
 	.name = "save",
 	.summary = "everything in one text file, to read later or elsewhere",
 	.usage = "FILE [--payloads]",
-	.help = "Writes the counts, the names and the evidence for why to FILE, atomically\n"
-		"and with mode 0600; - is stdout. Every report reads it with -i, on any\n"
-		"machine.\n\n"
+	.help = "Writes the counts, the history, the names and the evidence for why to FILE,\n"
+		"atomically and with mode 0600; - is stdout. Every report reads it with -i,\n"
+		"on any machine.\n\n"
 		"  --payloads        include the captured packets, which may be private\n\n"
 		"Examples:\n"
 		"  netdropmon save incident.txt\n"

@@ -261,10 +261,10 @@ const struct command top_command = {
 	.name = "top",
 	.summary = "drop rates and latency, live on one screen",
 	.usage = "[--all] [--interval SECONDS]",
-	.help = "Drop rates over the latest waits. Keys: q quits, s changes the order, /\n"
-		"filters by text, a shows noise, p pauses. With no terminal, or with -j, it\n"
-		"reports one interval. With -i, --since or a program, it reports the rates\n"
-		"over that period.\n\n"
+	.help = "Rates of drops, retransmits and resets, and the latest waits. Keys: q quits,\n"
+		"s changes the order, / filters by text, a shows noise, p pauses. With no\n"
+		"terminal, or with -j, it reports one interval. With -i, --since, --until or\n"
+		"a program, it reports the rates over that period.\n\n"
 		"  -d, --interval S  seconds between frames (default 1)\n"
 		"  -a, --all         show noise too\n\n"
 		"Examples:\n"
