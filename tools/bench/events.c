@@ -2,7 +2,8 @@
 /*
  * A plugin for QEMU's x86-64 emulator. It counts what costs more on hardware than
  * one instruction does: the kernel's locked instructions and its reads of the TSC.
- * After each timed loop, it adds a line to the file out=, with both for one round.
+ * After each timed loop, it adds a line to the file out=. That has both for one
+ * round, and then all of the kernel's instructions.
  */
 #include <err.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@ static struct {
 	uint64_t rounds;
 	uint64_t locked;
 	uint64_t clock;
+	uint64_t instructions;
 } counts;
 
 static FILE *out;
@@ -27,6 +29,11 @@ static FILE *out;
 static void count(unsigned int cpu, void *counter)
 {
 	++*(uint64_t *)counter;
+}
+
+static void count_block(unsigned int cpu, void *length)
+{
+	counts.instructions += (uintptr_t)length;
 }
 
 static void begin(unsigned int cpu, void *unused)
@@ -38,7 +45,8 @@ static void end(unsigned int cpu, void *unused)
 {
 	double rounds = counts.rounds;
 
-	fprintf(out, "%f\t%f\n", counts.locked / rounds, counts.clock / rounds);
+	fprintf(out, "%f\t%f\t%f\n", counts.locked / rounds, counts.clock / rounds,
+		counts.instructions / rounds);
 	fflush(out);
 }
 
@@ -87,7 +95,12 @@ static void watch_kernel(struct instruction *insn, const uint8_t *bytes)
 
 static void translated(uint64_t id, struct block *block)
 {
-	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
+	struct instruction *first = qemu_plugin_tb_get_insn(block, 0);
+	size_t length = qemu_plugin_tb_n_insns(block);
+
+	if (qemu_plugin_insn_vaddr(first) >> 63)
+		on_execution(first, count_block, (void *)length);
+	for (size_t i = 0; i < length; i++) {
 		struct instruction *insn = qemu_plugin_tb_get_insn(block, i);
 		uint8_t bytes[2 * LONGEST_INSTRUCTION] = {};
 
