@@ -88,7 +88,7 @@ case_strays_everywhere() {
 	pause 0.1
 	must traffic strays 9 "$NR_PODS" ns=node
 	want_match "the report says what it left out" "$("$NETDROPMON" why)" \
-		'Not examined: 5 namespaces with only older strays'
+		'Not examined: 69 namespaces with only older strays'
 	want_no_match "which --all reads" "$("$NETDROPMON" why --all)" 'Not examined'
 	must traffic udp 10.64.0.8 9 ns=node count=20
 	pause 0.1

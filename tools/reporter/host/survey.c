@@ -16,8 +16,8 @@
 #include "output/text.h"
 
 #define SMALL_HOST		32
-/* An inquiry goes no further than these either; see state/leads.c. */
-#define MAX_SLIGHT_NAMESPACES	128
+/* Each namespace that is read costs many times a glance. */
+#define MAX_SLIGHT_NAMESPACES	64
 #define MAX_SLIGHT_FLOWS	64
 /* The fewest that the cause "retransmits" heeds. */
 #define MIN_RETRANSMITS		100
