@@ -210,13 +210,12 @@ case_flood() {
 	want_near "from one event in ten" "$(flows a SAMPLES)" 300 20
 }
 
-# After the first thousand, each sample stands for 32 events or more.
-case_adaptive_flood() {
+# Each attempt has a port of its own, so the samples are thinned if they come fast.
+case_flood_of_connections() {
 	pair
-	must traffic syn 10.0.1.2 9 ns=a count=40000 sport=4000 cpu=0
-	want "the count is exact" "$(events a reset_received)" 40000
-	want "few are sampled" "$(flows a SAMPLES)" 1000 2500
-	want_min "and they stand for the rest" "$(flows a ESTIMATE)" 10000
+	must traffic syn 10.0.1.2 9 ns=a count=8000 cpu=0
+	want "the count is exact" "$(events a reset_received)" 8000
+	want_min "and connections are still named" "$(rows tcp_flows EVENT=reset_received)" 100
 }
 
 case_deleted_namespace() {

@@ -124,6 +124,12 @@ void ndm_tcp_record(const struct ndm_tcp_sample *sample)
 	flow->socket = sample->socket;
 }
 
+/* This is true before the CPU's table is crowded, and so asks for a drain. */
+bool ndm_tcp_has_many_flows(void)
+{
+	return __this_cpu_read(ndm_tcp_flows.cpu_table.cpus->used) >= CPU_SLOTS / 4;
+}
+
 /*
  * A sample stands for a block of events, of which some may never come or be
  * another namespace's. So no figure is shown above the exact count.

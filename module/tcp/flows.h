@@ -69,7 +69,9 @@ extern struct ndm_component ndm_tcp_flows_component;
 /* Its merged table needs the collector's lock. */
 extern struct ndm_top ndm_tcp_flows;
 
+/* These need interrupts to be off. */
 void ndm_tcp_record(const struct ndm_tcp_sample *sample);
+bool ndm_tcp_has_many_flows(void);
 
 #define NDM_TCP_SOCKET_COLUMNS						\
 	NDM_NETNS_COLUMNS " SRC SPORT DST DPORT STATE RETRIES RTO_MS RTT_US "	\

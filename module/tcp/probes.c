@@ -26,9 +26,9 @@ enum stream {
 };
 
 /*
- * Nearly every sample of a flood is of a connection that the collector must make
- * room for, which costs as much as counting 25 events. So only one in this many
- * is kept, with as much more weight.
+ * When many connections flood, the collector must make room for nearly every
+ * sample, which costs as much as counting 25 events. So only one in this many is
+ * then kept, with as much more weight.
  */
 #define FLOOD_THINNING	16
 
@@ -61,7 +61,7 @@ static noinline u32 pick(struct stream_sampler *stream)
 
 	if (!weight || READ_ONCE(ndm_sample))
 		return weight;
-	if (weight > 1)
+	if (weight > 1 && ndm_tcp_has_many_flows())
 		stream->flooded_until = jiffies + NDM_FLOOD_MEMORY;
 	else if (!ndm_is_flooded_until(stream->flooded_until))
 		return weight;
