@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: 6.12
+# guest: spoilt
 #
 # The shipped alert rules, on the metrics of real faults. Each unit's command runs
 # with only the capabilities that the unit gives it. promtool is slow to start, so

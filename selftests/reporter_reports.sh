@@ -39,7 +39,7 @@ case_under_ip_netns_exec() {
 	# shellcheck disable=SC2016
 	want_eq "from a shell within" "$(ip netns exec b bash -c '"$0" -j; true' "$NETDROPMON" | jq -r "$where")" "b 30"
 	want_eq "the host keeps its name" \
-		"$(ip netns exec a "$NETDROPMON" save - | awk '$2 == "host" && $5 == "host" { print $1 }')" \
+		"$(ip netns exec a "$NETDROPMON" save - | awk '$2 == "host" && $NF == "host" { print $1 }')" \
 		"$(stat -Lc %i /proc/1/ns/net)"
 	want_eq "why" "$(ip netns exec a "$NETDROPMON" why -j --port 77 | jq -c '[.findings[] | [.cause, .count]]')" \
 		'[["closed-port",30]]'
