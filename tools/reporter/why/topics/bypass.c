@@ -6,7 +6,7 @@
 #define ABORTS		"XDP_ABORTED|XDP_INVALID_ACTION"
 #define FAILURES	"XDP_TX_FAILED|XDP_REDIRECT_FAILED"
 /* Where the kernel frees an skb for an XDP program's verdict. */
-#define AT_VERDICT	"*generic_xdp*|do_xdp_generic*|veth_xdp_rcv*"
+#define AT_VERDICT	"*generic_xdp*|do_xdp_generic*|veth_xdp_rcv*|veth_poll*"
 
 /* The module has the same two lists, for the traps that report to it. */
 #define POLICY_TRAPS	"*gress_flow_action_drop|ingress_vlan_filter|vlan_tag_mismatch|" \
