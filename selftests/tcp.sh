@@ -216,6 +216,7 @@ case_flood_of_connections() {
 	must traffic syn 10.0.1.2 9 ns=a count=8000 cpu=0
 	want "the count is exact" "$(events a reset_received)" 8000
 	want_min "and connections are still named" "$(rows tcp_flows EVENT=reset_received)" 100
+	pause 2.1 # or the next case would be sampled as this flood is
 }
 
 case_deleted_namespace() {
