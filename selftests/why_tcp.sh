@@ -90,7 +90,9 @@ case_loss_here_is_one_finding() {
 	server || return
 	qdisc src "$NEAR" netem loss 5%
 	client "$DST" 1000000
-	explains netem-loss '[.effects[].cause] == ["tcp-resent"]' '.effects[0] | quotes("^shop ")'
+	# The loss is random, and now and then takes three tries in a row.
+	explains netem-loss '[.effects[].cause] - ["tcp-resent", "tcp-stalled"] == []' \
+		'.effects[0] | quotes("^shop ")'
 	only netem-loss
 }
 
