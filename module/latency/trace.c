@@ -226,7 +226,7 @@ void ndm_trace_slow_transmit(const struct ndm_tracker_entry *entry,
 			   last == NDM_EV_START_XMIT ? 2 : NDM_TX_EVENTS);
 }
 
-static int trace_init(void)
+static int traces_init(void)
 {
 	int cpu;
 
@@ -238,12 +238,12 @@ static int trace_init(void)
 	return 0;
 }
 
-static void trace_exit(void)
+static void traces_exit(void)
 {
 	ndm_free_percpu(ndm_trace_rings, sizeof(struct ndm_trace_ring));
 }
 
 struct ndm_component ndm_trace_component = {
-	.init = trace_init,
-	.exit = trace_exit,
+	.init = traces_init,
+	.exit = traces_exit,
 };
