@@ -30,7 +30,7 @@ enum stream {
  * sample, which costs as much as counting 25 events. So only one in this many is
  * then kept, with as much more weight.
  */
-#define FLOOD_THINNING	16
+#define FLOOD_THINNING	32
 
 struct samplers {
 	struct stream_sampler {
