@@ -75,14 +75,20 @@ case_a_few_among_many() {
 	reports "and are no finding" '.findings == []' "${WHY_ARGUMENTS[@]}"
 }
 
-# Every third segment takes a longer way, and none is lost.
+# How often TCP is misled depends on timing, and a finding takes ten times.
+transfer_is_misled() {
+	traffic tcp "$DST" 7000 ns=src size=1000000 &&
+		(($(largest tcp_flows SEGMENTS EVENT=retransmit "DST=$DST") >= 13))
+}
+
+# Every tenth segment takes a longer way, and none is lost.
 case_spurious() {
 	server || return
 	sysctl_in victim net.ipv4.tcp_timestamps=0
 	defer inside src sysctl -qw net.ipv4.tcp_max_reordering=300
 	sysctl_in src net.ipv4.tcp_max_reordering=3
 	qdisc src "$NEAR" netem delay 30ms reorder 90% limit 100000
-	must traffic tcp "$DST" 7000 ns=src size=1000000
+	PATIENCE=40 must await transfer_is_misled
 	explains tcp-spurious '.class == "wait"' 'quotes("duplicates")'
 }
 
