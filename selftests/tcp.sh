@@ -63,6 +63,8 @@ case_lossy_path() {
 	local peer
 
 	pair
+	# With batches of 64 KiB, a whole transfer may meet only one loss, or none.
+	ip_in a <<<"link set a1 gso_max_segs 4"
 	qdisc a a1 netem loss 5%
 	daemon server 7000 ns=b addr=::
 	for peer in "${PEERS[@]}"; do
