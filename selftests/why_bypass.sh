@@ -13,6 +13,11 @@ source "$SELFTESTS/lib/why.sh"
 # shellcheck source=lib/bypass.sh
 source "$SELFTESTS/lib/bypass.sh"
 
+# A new link chatters in IPv6, and these programs would count that too.
+quiet_victim() {
+	victim "$@" && sysctl_in src "net.ipv6.conf.$NEAR.disable_ipv6=1" && reset_module
+}
+
 nic_victim() {
 	ns_add a victim
 	next_link
@@ -30,7 +35,7 @@ case_abort_on_skbs() {
 
 	for native in 0 1; do
 		((!native)) || ns_del victim
-		victim
+		quiet_victim
 		daemon xdp_drop "$DEV" ns=victim native="$native" verdict="$XDP_ABORTED" program=guard
 		send "$DST" 7000
 		explains xdp-aborted 'is("loss"; 20)' 'quotes("guard.*XDP_ABORTED")' 'has_flow($DST; 7000)'
@@ -63,7 +68,7 @@ case_missing_target() {
 
 	for native in 0 1; do
 		((!native)) || ns_del victim
-		victim
+		quiet_victim
 		daemon xdp_redirect "$DEV" 999 ns=victim native="$native" program=steer
 		send "$DST" 7000
 		explains xdp-redirect 'is("loss"; 20)' 'quotes("steer.*EINVAL")' 'quotes("999")'
@@ -71,14 +76,14 @@ case_missing_target() {
 }
 
 case_target_down() {
-	victim "link add spare type veth peer name other"
+	quiet_victim "link add spare type veth peer name other"
 	daemon xdp_redirect "$DEV" spare ns=victim program=steer
 	send "$DST" 7000
 	explains xdp-redirect 'is("loss"; 20)' 'quotes("steer.*ENETDOWN")' 'quotes("spare, which is down")'
 }
 
 case_cpu_queue() {
-	victim
+	quiet_victim
 	daemon xdp_redirect "$DEV" 4 ns=victim native=1 map=cpu
 	daemon reader 7000 ns=victim
 	must traffic udp "$DST" 7000 ns=src cpu=0 gso=300 size=9000
