@@ -96,23 +96,18 @@ static void export_ranked(struct exporter *to, const struct findings *findings)
 		   "The packets, connection attempts or other events of those findings.");
 }
 
+static void export_diagnosis(struct evidence *evidence, struct findings *findings, void *to)
+{
+	export_ranked(to, findings);
+	family(to, "findings_gaps", "gauge", "Things that netdropmon why could not take in.");
+	sample(to, "", NULL, whole(describe_gaps(evidence, findings)->nr_rows));
+}
+
 void export_findings(struct exporter *to)
 {
 	const struct snapshot *snapshot = to->snapshot;
-	struct knowledge knowledge;
-	struct findings findings;
-	struct evidence evidence;
 
-	knowledge_load(&knowledge);
-	evidence_open(&evidence, snapshot, &knowledge);
-	findings = diagnose(&evidence);
-	rank_findings(&findings);
-	export_ranked(to, &findings);
-	family(to, "findings_gaps", "gauge", "Things that netdropmon why could not take in.");
-	sample(to, "", NULL, whole(describe_gaps(&evidence, &findings)->nr_rows));
-	evidence_close(&evidence);
-	arena_free(&knowledge.arena);
-
+	with_findings(snapshot, export_diagnosis, to);
 	family(to, "findings_period_seconds", "gauge", "The length of the findings' period.");
 	sample(to, "", NULL, seconds(snapshot_span_ns(snapshot)));
 	family(to, "findings_timestamp_seconds", "gauge", "When that period ended.");

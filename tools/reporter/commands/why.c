@@ -4,22 +4,19 @@
 #include "why/built_in.h"
 #include "why/findings.h"
 
+static void print(struct evidence *evidence, struct findings *findings, void *context)
+{
+	const struct options *options = context;
+
+	if (options->json)
+		print_findings_json(evidence, findings, options->all);
+	else
+		print_findings(evidence, findings, options->all);
+}
+
 static void report(struct snapshot *snapshot, const struct options *options)
 {
-	struct knowledge knowledge;
-	struct findings findings;
-	struct evidence evidence;
-
-	knowledge_load(&knowledge);
-	evidence_open(&evidence, snapshot, &knowledge);
-	findings = diagnose(&evidence);
-	rank_findings(&findings);
-	if (options->json)
-		print_findings_json(&evidence, &findings, options->all);
-	else
-		print_findings(&evidence, &findings, options->all);
-	evidence_close(&evidence);
-	arena_free(&knowledge.arena);
+	with_findings(snapshot, print, (void *)options);
 }
 
 const struct command why_command = {

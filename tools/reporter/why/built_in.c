@@ -3,7 +3,8 @@
 
 #include "why/built_in.h"
 
-void knowledge_load(struct knowledge *knowledge)
+/* The arena is the caller's to free. The files' names are scratch. */
+static void knowledge_load(struct knowledge *knowledge)
 {
 	const struct packed_knowledge *packed = &packed_knowledge;
 	struct knowledge_file *files = arena_alloc(&scratch, (packed->files + 1) * sizeof(*files));
@@ -22,4 +23,19 @@ void knowledge_load(struct knowledge *knowledge)
 	}
 	files[packed->files] = (struct knowledge_file){};
 	knowledge_parse(knowledge, files, &error);
+}
+
+void with_findings(const struct snapshot *snapshot, use_findings_fn *use, void *context)
+{
+	struct knowledge knowledge;
+	struct findings findings;
+	struct evidence evidence;
+
+	knowledge_load(&knowledge);
+	evidence_open(&evidence, snapshot, &knowledge);
+	findings = diagnose(&evidence);
+	rank_findings(&findings);
+	use(&evidence, &findings, context);
+	evidence_close(&evidence);
+	arena_free(&knowledge.arena);
 }

@@ -6,7 +6,7 @@
 #ifndef BUILT_IN_H
 #define BUILT_IN_H
 
-#include "why/knowledge.h"
+#include "why/findings.h"
 
 /**
  * struct packed_knowledge - what why/check/ writes
@@ -22,7 +22,10 @@ struct packed_knowledge {
 
 extern const struct packed_knowledge packed_knowledge;
 
-/* The arena is the caller's to free. The files' names are scratch. */
-void knowledge_load(struct knowledge *knowledge);
+typedef void use_findings_fn(struct evidence *evidence, struct findings *findings,
+			     void *context);
+
+/* Diagnoses @snapshot by that knowledge. The ranked findings last until @use returns. */
+void with_findings(const struct snapshot *snapshot, use_findings_fn *use, void *context);
 
 #endif
