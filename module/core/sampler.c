@@ -6,7 +6,6 @@
 #include "core/sampler.h"
 
 #define REFILL_PER_TICK	DIV_ROUND_UP(NDM_SAMPLER_BURST, HZ)
-#define LOAD_SHIFT	8
 /* The load rises this many times as fast as usual, until it has met a flood. */
 #define FLOOD_GAIN	4
 
@@ -18,32 +17,9 @@ unsigned int ndm_sample __read_mostly;
 /* get_random_u32() takes a lock that sleeps on PREEMPT_RT. */
 static struct rnd_state __percpu *cpu_random __read_mostly;
 
-/*
- * Return the rate with the whole of the current block counted. The size of the
- * next block follows from this, so it must not depend on where the pick fell.
- */
-static u32 rate_in_blocks(const struct ndm_sampler *sampler)
-{
-	return (sampler->load >> LOAD_SHIFT) + sampler->seen;
-}
-
-/* Return how many events of the current block are counted but yet to come. */
-static u32 unseen(const struct ndm_sampler *sampler)
-{
-	u32 events = max(sampler->skip, 0) + 1 + sampler->rest;
-
-	return sampler->weight ? min(sampler->seen, events) : 0;
-}
-
-/* Return the number of events in about the last second. */
-u32 ndm_sampler_rate(const struct ndm_sampler *sampler)
-{
-	return rate_in_blocks(sampler) - unseen(sampler);
-}
-
 static void give_up_block(struct ndm_sampler *sampler)
 {
-	sampler->seen -= unseen(sampler);
+	sampler->seen -= ndm_sampler_unseen(sampler);
 	sampler->skip = 0;
 	sampler->rest = 0;
 	sampler->weight = 0;
@@ -66,7 +42,7 @@ static void start_tick(struct ndm_sampler *sampler, u32 now)
 		refill -= REFILL_PER_TICK;
 	sampler->spent -= min_t(u32, sampler->spent, refill);
 
-	seen = (u64)sampler->seen << LOAD_SHIFT;
+	seen = (u64)sampler->seen << NDM_SAMPLER_LOAD_SHIFT;
 	load = sampler->load + seen;
 	if (flooded && elapsed == 1 && load + FLOOD_GAIN * seen <= HZ * seen)
 		load += (FLOOD_GAIN - 1) * seen;
@@ -82,7 +58,7 @@ static u32 block_size(struct ndm_sampler *sampler)
 		sampler->spent++;
 		return 1;
 	}
-	return clamp_t(u32, rate_in_blocks(sampler) / NDM_SAMPLER_FLOOD_RATE,
+	return clamp_t(u32, ndm_sampler_rate_in_blocks(sampler) / NDM_SAMPLER_FLOOD_RATE,
 		       2, NDM_SAMPLE_MAX);
 }
 
@@ -149,7 +125,7 @@ noinline u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
 }
 
 /* Call ndm_sampler_decide() from a probe. Interrupts must be off. */
-u32 ndm_sampler_pick(struct ndm_sampler *sampler)
+u32 ndm_sampler_decide_here(struct ndm_sampler *sampler)
 {
 	u32 now = jiffies, fixed = READ_ONCE(ndm_sample);
 

@@ -20,13 +20,16 @@
 #define NDM_SAMPLER_BURST	1000
 /* A lasting flood is sampled about this many times in a second. */
 #define NDM_SAMPLER_FLOOD_RATE	256
+#define NDM_SAMPLER_LOAD_SHIFT	8
 #define NDM_SAMPLE_MAX		1000000
+/* A slow stream's rate and burst are brought up to date only this often. */
+#define NDM_SAMPLER_LAG		(HZ / 16)
 /* A stream still counts as flooded for this long after its flood has paused. */
 #define NDM_FLOOD_MEMORY	(2 * HZ)
 
 /**
  * struct ndm_sampler - one CPU's view of one stream; starts as all zeros
- * @tick: the jiffy of the last event
+ * @tick: the jiffy of the last event, or in a slow stream of a recent one
  * @skip: events to pass over before the next pick; none if it is below 0
  * @seen: events of this tick, the whole of the current block included
  * @load: events of about the second before this tick, in 256ths
@@ -50,14 +53,66 @@ extern unsigned int ndm_sample;
 
 u32 ndm_sampler_decide(struct ndm_sampler *sampler, u32 now, u32 fixed,
 		       struct rnd_state *random);
-u32 ndm_sampler_pick(struct ndm_sampler *sampler);
-u32 ndm_sampler_rate(const struct ndm_sampler *sampler);
+u32 ndm_sampler_decide_here(struct ndm_sampler *sampler);
 u32 ndm_random_below(u32 n);
+
+/*
+ * Return the rate with the whole of the current block counted. The size of the
+ * next block follows from this, so it must not depend on where the pick fell.
+ */
+static __always_inline u32 ndm_sampler_rate_in_blocks(const struct ndm_sampler *sampler)
+{
+	return (sampler->load >> NDM_SAMPLER_LOAD_SHIFT) + sampler->seen;
+}
+
+/* Return how many events of the current block are counted but yet to come. */
+static __always_inline u32 ndm_sampler_unseen(const struct ndm_sampler *sampler)
+{
+	if (!sampler->weight)
+		return 0;
+	return min_t(u32, sampler->seen, max(sampler->skip, 0) + 1 + sampler->rest);
+}
+
+/* Return the number of events in about the last second. */
+static __always_inline u32 ndm_sampler_rate(const struct ndm_sampler *sampler)
+{
+	return ndm_sampler_rate_in_blocks(sampler) - ndm_sampler_unseen(sampler);
+}
+
+/*
+ * Pick the event if the stream is far from using up its burst. In such a stream
+ * most events are the first of their tick, so they count in an earlier one.
+ */
+static __always_inline bool ndm_sampler_pick_if_slow(struct ndm_sampler *sampler, u32 now,
+						     u32 fixed)
+{
+	if (now - sampler->tick > NDM_SAMPLER_LAG || fixed || sampler->weight ||
+	    sampler->spent >= NDM_SAMPLER_BURST / 2)
+		return false;
+	sampler->spent++;
+	sampler->seen++;
+	return true;
+}
+
+/* Offer an event from a probe, as ndm_sampler_decide() does. Interrupts must be off. */
+static __always_inline u32 ndm_sampler_pick_at(struct ndm_sampler *sampler, u32 now, u32 fixed)
+{
+	if (likely(ndm_sampler_pick_if_slow(sampler, now, fixed)))
+		return 1;
+	return ndm_sampler_decide_here(sampler);
+}
+
+static __always_inline u32 ndm_sampler_pick(struct ndm_sampler *sampler)
+{
+	return ndm_sampler_pick_at(sampler, jiffies, READ_ONCE(ndm_sample));
+}
 
 /* @until is NDM_FLOOD_MEMORY after a flood was last seen, however long ago. */
 static inline bool ndm_is_flooded_until(unsigned long until)
 {
-	return time_in_range(jiffies, until - NDM_FLOOD_MEMORY, until);
+	unsigned long left = until - jiffies;
+
+	return left <= NDM_FLOOD_MEMORY;
 }
 
 /*

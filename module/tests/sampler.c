@@ -18,9 +18,11 @@ static void offer(struct run *run, u32 events, struct tally *tally)
 {
 	tally->events += events;
 	while (events--) {
-		u32 weight = ndm_sampler_decide(&run->sampler, run->now,
-						run->fixed, &ndm_test_random);
+		u32 weight = 1;
 
+		if (!ndm_sampler_pick_if_slow(&run->sampler, run->now, run->fixed))
+			weight = ndm_sampler_decide(&run->sampler, run->now, run->fixed,
+						    &ndm_test_random);
 		tally->estimate += weight;
 		tally->samples += !!weight;
 	}
