@@ -34,7 +34,7 @@ case_thinned_by_default() {
 	want_sum "the first hundred are all there" 100 numa SAMPLES EVENT=drop DEV=b1
 	reset_module
 	traffic udp 10.0.1.9 9 ns=a cpu=0 count=900
-	want_sum "then one in eight is" 200 numa SAMPLES EVENT=drop DEV=b1
+	want_sum "then one in 16 is" 150 numa SAMPLES EVENT=drop DEV=b1
 	want "and stands for the rest" "$(sum numa ESTIMATE EVENT=drop DEV=b1)" 900
 }
 

@@ -7,6 +7,7 @@
 #include "core/registry.h"
 #include "core/sampler.h"
 #include "memory/buffers.h"
+#include "memory/hooks.h"
 #include "memory/map.h"
 
 #define CPU_SLOTS	256
@@ -14,9 +15,8 @@
 /* GRO and IP reassembly put up to this many skbs on a frag_list. */
 #define MAX_FRAG_LIST	64
 /* Of each event, a CPU looks at the first samples of a period, and then at fewer. */
-#define PERIOD		(10 * HZ)
 #define FIRST_SAMPLES	100
-#define THINNING	8
+#define THINNING	16
 
 union numa_word {
 	struct ndm_numa_key numa;
@@ -62,22 +62,8 @@ struct last_head {
 	struct page_location where;
 };
 
-/**
- * struct thinning - which samples of one event a CPU looks at
- * @since: the jiffy at which the period began
- * @seen: the samples that it has had, up to FIRST_SAMPLES
- * @left: those that are yet to come in the current block of THINNING
- * @chosen: how many of that block follow the one to look at
- */
-struct thinning {
-	unsigned long since;
-	u32 seen;
-	u16 left;
-	u16 chosen;
-};
-
 static DEFINE_PER_CPU(struct last_head, last_heads);
-static DEFINE_PER_CPU(struct thinning, thinnings[NDM_MEMORY_EVENTS]);
+DEFINE_PER_CPU(struct ndm_thinning, ndm_thinnings[NDM_MEMORY_EVENTS]);
 
 static struct ndm_counter memory_samples __read_mostly;
 static struct ndm_counter lost_memory_rows __read_mostly =
@@ -229,42 +215,40 @@ static noinline void count_packet(u64 base_key, u32 weight, const struct sk_buff
 	}
 }
 
-/* Return the number of samples that this one stands for, or 0 to pass over it. */
-static __always_inline u32 thin_out(struct thinning *thinning)
+/* The next block begins after the @rest samples that the last one has left. */
+static void start_block(struct ndm_thinning *thinning, u32 rest)
 {
-	if (unlikely(jiffies - thinning->since >= PERIOD))
-		*thinning = (struct thinning){ .since = jiffies };
-	if (unlikely(thinning->seen < FIRST_SAMPLES)) {
-		thinning->seen++;
-		return 1;
+	u32 before = ndm_random_below(THINNING);
+
+	thinning->skip = rest + before;
+	thinning->rest = THINNING - 1 - before;
+}
+
+/* Return the number of samples that this one stands for. */
+static __always_inline u32 thin_out(struct ndm_thinning *thinning)
+{
+	if (unlikely(jiffies - thinning->since >= NDM_THINNING_PERIOD))
+		*thinning = (struct ndm_thinning){ .since = jiffies };
+	if (thinning->seen == FIRST_SAMPLES) {
+		start_block(thinning, thinning->rest);
+		return THINNING;
 	}
-	if (unlikely(!thinning->left)) {
-		thinning->left = THINNING;
-		thinning->chosen = ndm_random_below(THINNING);
-	}
-	return --thinning->left == thinning->chosen ? THINNING : 0;
+	if (++thinning->seen == FIRST_SAMPLES)
+		start_block(thinning, 0);
+	return 1;
 }
 
 static noinline void count_some_packets(u64 base_key, const struct sk_buff *skb,
 					enum ndm_memory_event event, u32 weight)
 {
-	u64 factor = thin_out(this_cpu_ptr(&thinnings[event]));
+	u64 factor = thin_out(this_cpu_ptr(&ndm_thinnings[event]));
 
-	if (factor)
-		count_packet(base_key, min_t(u64, factor * weight, U32_MAX), skb);
+	count_packet(base_key, min_t(u64, factor * weight, U32_MAX), skb);
 }
 
-/**
- * ndm_sample_buffers() - count the head and fragments of a sampled packet
- * @event: where it was seen
- * @skb: the packet
- * @iface: the registry's id of its device
- * @weight: the number of packets that it stands for
- *
- * Context: interrupts off.
- */
-void ndm_sample_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
-			u32 iface, u32 weight)
+/* The part of ndm_sample_buffers() for a sample that is not passed over. */
+void ndm_count_buffers(enum ndm_memory_event event, const struct sk_buff *skb,
+		       u32 iface, u32 weight)
 {
 	u64 base_key = key_word(iface, event), word, range;
 	const struct last_head *last;
@@ -294,7 +278,7 @@ static void buffers_collect(void)
 
 static void restart_thinning(void *unused)
 {
-	memset(this_cpu_ptr(thinnings), 0, sizeof(thinnings));
+	memset(this_cpu_ptr(ndm_thinnings), 0, sizeof(ndm_thinnings));
 }
 
 static void buffers_reset(void)
