@@ -7,11 +7,6 @@
 #include "core/alloc.h"
 #include "core/table.h"
 
-static u32 index_slots(const struct ndm_table *table)
-{
-	return 2 * table->capacity;
-}
-
 static size_t rows_size(const struct ndm_table *table)
 {
 	return table->capacity * table->row_size;
@@ -19,7 +14,7 @@ static size_t rows_size(const struct ndm_table *table)
 
 static size_t index_size(const struct ndm_table *table)
 {
-	return index_slots(table) * sizeof(*table->index);
+	return 2 * table->capacity * sizeof(*table->index);
 }
 
 static void *key_of(const struct ndm_table *table, u32 number)
@@ -27,16 +22,22 @@ static void *key_of(const struct ndm_table *table, u32 number)
 	return ndm_table_row(table, number) + table->key_offset;
 }
 
+static u32 first_slot(const struct ndm_table *table, const void *key)
+{
+	if (table->hash)
+		return ndm_table_first_slot(table, table->hash(key));
+	return ndm_table_first_slot(table, hsiphash(key, table->key_size, &table->index_secret));
+}
+
 /* Return the slot that holds @key, or else the free one where it belongs. */
 static u32 *slot_for(const struct ndm_table *table, const void *key)
 {
-	u32 hash = hsiphash(key, table->key_size, &table->index_secret);
-	u32 at = reciprocal_scale(hash, index_slots(table));
+	u32 at = first_slot(table, key);
 
 	while (table->index[at] &&
 	       memcmp(key_of(table, table->index[at] - 1), key,
 		      table->key_size))
-		at = at + 1 < index_slots(table) ? at + 1 : 0;
+		at = ndm_table_next_slot(table, at);
 	return &table->index[at];
 }
 
@@ -114,16 +115,19 @@ void ndm_table_init_in(struct ndm_table *table, void *memory, size_t size)
 	clear_index(table);
 }
 
-/* Keep only the first @rows rows. */
+/* Keep only the first @rows rows. Their keys all differ, so none is compared. */
 void ndm_table_truncate(struct ndm_table *table, u32 rows)
 {
-	u32 i;
+	u32 i, at;
 
 	table->used = min(table->used, rows);
 	clear_index(table);
 	for (i = 0; i < table->used; i++) {
-		*slot_for(table, key_of(table, i)) = i + 1;
-		cond_resched();
+		at = first_slot(table, key_of(table, i));
+		while (table->index[at])
+			at = ndm_table_next_slot(table, at);
+		table->index[at] = i + 1;
+		ndm_table_yield(i);
 	}
 }
 
@@ -147,16 +151,57 @@ void ndm_table_remove_if(struct ndm_table *table,
 		ndm_table_truncate(table, kept);
 }
 
+struct sorting {
+	const struct ndm_table *table;
+	cmp_func_t compare;
+	u32 *rounds;
+};
+
 /* sort() never reschedules, and the largest table has millions of rows. */
-static int compare_and_yield(const void *a, const void *b, const void *compare)
+static int compare_numbered(const void *a, const void *b, const void *data)
 {
-	cond_resched();
-	return (*(const cmp_func_t *)compare)(a, b);
+	const struct sorting *sorting = data;
+
+	ndm_table_yield(++*sorting->rounds);
+	return sorting->compare(ndm_table_row(sorting->table, *(const u32 *)a),
+				ndm_table_row(sorting->table, *(const u32 *)b));
 }
 
+static void swap_rows(struct ndm_table *table, u32 first, u32 second)
+{
+	u32 *a = ndm_table_row(table, first), *b = ndm_table_row(table, second);
+	size_t i;
+
+	for (i = 0; i < table->row_size / sizeof(u32); i++)
+		swap(a[i], b[i]);
+}
+
+/* Move each row to its place. @order has, for each place, the row that belongs there. */
+static void rearrange(struct ndm_table *table, u32 *order)
+{
+	u32 start, at, from;
+
+	for (start = 0; start < table->used; start++) {
+		/* The row that was at @start is passed along its cycle, to the end. */
+		for (at = start; order[at] != start; at = from) {
+			from = order[at];
+			swap_rows(table, at, from);
+			order[at] = at;
+			ndm_table_yield(at);
+		}
+		order[at] = at;
+	}
+}
+
+/* Rows are large, so their numbers are sorted instead, in the memory of the index. */
 void ndm_table_sort(struct ndm_table *table, cmp_func_t compare)
 {
-	sort_r(table->rows, table->used, table->row_size, compare_and_yield,
-	       NULL, &compare);
+	u32 *order = table->index, rounds = 0, i;
+	const struct sorting sorting = { table, compare, &rounds };
+
+	for (i = 0; i < table->used; i++)
+		order[i] = i;
+	sort_r(order, table->used, sizeof(*order), compare_numbered, NULL, &sorting);
+	rearrange(table, order);
 	ndm_table_truncate(table, table->used);
 }

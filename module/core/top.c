@@ -3,6 +3,8 @@
 
 #include "core/top.h"
 
+#define SCAN_PART_BITS 6
+
 /**
  * ndm_top_record() - count a sample in this CPU's table
  * @top: the table
@@ -122,66 +124,93 @@ static bool is_orphan(const struct ndm_top *top, const struct ndm_top_row *row)
 	return top->is_orphan && top->is_orphan(row);
 }
 
-/* Return whether all the rows that must go are of the live group of @new. */
-static bool fills_table(const struct ndm_top *top, const struct ndm_top_row *new, u32 keep)
+/**
+ * struct scan - the unproven rows of one group, of which the oldest must go
+ * @group: the group
+ * @first: those before this jiffy go
+ * @last: those after this one stay
+ * @rows: how many are from @first to @last
+ * @excess: how many of these go
+ */
+struct scan {
+	u64 group;
+	u64 first;
+	u64 last;
+	u32 rows;
+	u32 excess;
+};
+
+static bool is_of_scan(const struct ndm_top_row *row, const struct scan *scan)
+{
+	return row->group == scan->group && row->weights.samples == 1;
+}
+
+/* Fill @scan in. Return whether all the rows that must go are of it. */
+static bool survey(const struct ndm_top *top, struct scan *scan, u32 keep)
 {
 	const struct ndm_top_row *row;
 	u32 others = 0, ended = 0;
 
-	if (is_orphan(top, new) || has_ended(top, new))
-		return false;
 	ndm_table_for_each(row, &top->table) {
-		if (row->group == new->group)
-			continue;
-		ended += has_ended(top, row);
-		if (++others > keep / 2 || ended > spared(top) || is_orphan(top, row))
-			return false;
-		cond_resched();
+		if (is_of_scan(row, scan)) {
+			scan->first = min(scan->first, row->weights.last);
+			scan->last = max(scan->last, row->weights.last);
+			scan->rows++;
+		} else if (row->group != scan->group) {
+			ended += has_ended(top, row);
+			if (++others > keep / 2 || ended > spared(top) || is_orphan(top, row))
+				return false;
+			cond_resched();
+		}
 	}
+	return scan->rows >= scan->excess;
+}
+
+/* Cut the scan's time into parts, and leave it with the one in which the excess ends. */
+static void narrow(const struct ndm_top *top, struct scan *scan)
+{
+	u32 shift = max(fls64(scan->last - scan->first) - SCAN_PART_BITS, 0);
+	u32 rows[1 << SCAN_PART_BITS] = {}, part;
+	const u64 first = scan->first, span = scan->last - first;
+	const struct ndm_top_row *row;
+
+	ndm_table_for_each(row, &top->table)
+		if (is_of_scan(row, scan) && row->weights.last - first <= span)
+			rows[(row->weights.last - first) >> shift]++;
+	for (part = 0; rows[part] < scan->excess; part++)
+		scan->excess -= rows[part];
+
+	scan->rows = rows[part];
+	scan->first += (u64)part << shift;
+	scan->last = min(scan->last, scan->first + BIT_ULL(shift) - 1);
+	cond_resched();
+}
+
+static bool must_go(const struct ndm_top_row *row, struct scan *scan)
+{
+	if (!is_of_scan(row, scan) || row->weights.last > scan->last)
+		return false;
+	if (row->weights.last < scan->first)
+		return true;
+	if (!scan->excess)
+		return false;
+	scan->excess--;
 	return true;
 }
 
-static bool is_unproven(const struct ndm_top_row *row, u64 group)
+/* The last row takes the place of one that goes, so that most rows stay where they are. */
+static void remove_excess(struct ndm_table *table, struct scan *scan)
 {
-	return row->group == group && row->weights.samples == 1;
-}
+	u32 used = table->used, i = used;
+	void *row;
 
-static u32 unproven_until(const struct ndm_top *top, u64 group, u64 jiffy)
-{
-	const struct ndm_top_row *row;
-	u32 rows = 0;
-
-	ndm_table_for_each(row, &top->table)
-		rows += is_unproven(row, group) && row->weights.last <= jiffy;
-	cond_resched();
-	return rows;
-}
-
-/* Return the first jiffy by which @group had @wanted of its unproven rows. */
-static u64 jiffy_of_unproven(const struct ndm_top *top, u64 group, u32 wanted)
-{
-	u64 first = U64_MAX, last = 0, middle;
-	const struct ndm_top_row *row;
-
-	ndm_table_for_each(row, &top->table) {
-		if (!is_unproven(row, group))
-			continue;
-		first = min(first, row->weights.last);
-		last = max(last, row->weights.last);
+	while (i--) {
+		row = ndm_table_row(table, i);
+		if (must_go(row, scan) && i != --used)
+			memcpy(row, ndm_table_row(table, used), table->row_size);
+		ndm_table_yield(i);
 	}
-	while (first < last) {
-		middle = first + (last - first) / 2;
-		if (unproven_until(top, group, middle) >= wanted)
-			last = middle;
-		else
-			first = middle + 1;
-	}
-	return first;
-}
-
-static bool has_rank(const void *row)
-{
-	return ((const struct ndm_top_row *)row)->rank;
+	ndm_table_truncate(table, used);
 }
 
 /*
@@ -192,27 +221,22 @@ static bool has_rank(const void *row)
 static bool remove_oldest_of_scan(struct ndm_top *top, const struct ndm_top_row *new,
 				  u32 keep)
 {
-	u32 excess = top->table.used - keep, ties;
-	struct ndm_top_row *row;
-	u64 jiffy;
+	u32 excess = top->table.used - keep;
+	struct scan scan = { .group = new->group, .first = U64_MAX, .excess = excess };
 
-	if (unproven_until(top, new->group, U64_MAX) < excess || !fills_table(top, new, keep))
+	if (is_orphan(top, new) || has_ended(top, new) || !survey(top, &scan, keep))
 		return false;
 
-	jiffy = jiffy_of_unproven(top, new->group, excess);
-	ties = excess - (jiffy ? unproven_until(top, new->group, jiffy - 1) : 0);
-	ndm_table_for_each(row, &top->table) {
-		bool tie = is_unproven(row, new->group) && row->weights.last == jiffy && ties;
-
-		ties -= tie;
-		row->rank = tie || (is_unproven(row, new->group) && row->weights.last < jiffy);
-	}
+	/* It is not worth another pass to tell which of a few rows are the older. */
+	while (scan.first < scan.last && scan.rows > excess / 8)
+		narrow(top, &scan);
+	remove_excess(&top->table, &scan);
 	ndm_count(top->lost, excess);
-	ndm_table_remove_if(&top->table, has_rank);
 	return true;
 }
 
-static void make_room(struct ndm_top *top, const struct ndm_top_row *new)
+/* Free a quarter of the full table, for the sake of @new. That may be in it. */
+void ndm_top_make_room(struct ndm_top *top, const struct ndm_top_row *new)
 {
 	u32 keep = top->table.capacity / 4 * 3;
 
@@ -239,12 +263,10 @@ void *ndm_top_merge(struct ndm_top *top, const struct ndm_top_row *new,
 	struct ndm_top_row *row = ndm_table_get(&top->table, &new->group);
 
 	if (!row) {
-		make_room(top, new);
+		ndm_top_make_room(top, new);
 		row = ndm_table_get(&top->table, &new->group);
 	}
-	row->weights.estimate += weights->estimate;
-	row->weights.samples += weights->samples;
-	row->weights.last = max(row->weights.last, ndm_widen_jiffy(weights->last));
+	ndm_weights_merge(&row->weights, weights);
 	return row;
 }
 

@@ -46,6 +46,22 @@ static inline u64 ndm_proven(u64 estimate, u64 samples)
 	return estimate - div64_u64(estimate, samples);
 }
 
+/* Add one sample, in a probe. */
+static __always_inline void ndm_weights_add(struct ndm_weights *weights, u64 weight)
+{
+	weights->estimate += weight;
+	weights->samples++;
+	weights->last = jiffies;
+}
+
+/* Add the weights of a drained row to those of a merged one. */
+static inline void ndm_weights_merge(struct ndm_weights *to, const struct ndm_weights *more)
+{
+	to->estimate += more->estimate;
+	to->samples += more->samples;
+	to->last = max(to->last, ndm_widen_jiffy(more->last));
+}
+
 /**
  * struct ndm_top_row - the start of each row of the merged table
  * @weights: the item's samples
@@ -65,7 +81,7 @@ struct ndm_top_row {
 /**
  * struct ndm_top - a top table
  * @cpu_table: each of its rows is a key, then a struct ndm_weights, and then
- *	whatever the source wants
+ *	whatever the source wants. A source with a per-CPU log leaves this out.
  * @table: from NDM_TOP_TABLE(). The source calls ndm_table_init() on it.
  * @total: counts all samples
  * @lost: counts the samples that found no room, or whose row was given up
@@ -105,18 +121,16 @@ static __always_inline void ndm_top_count(struct ndm_top *top,
 					  struct ndm_weights *weights, u64 weight)
 {
 	ndm_count(top->total, 1);
-	if (unlikely(!weights)) {
+	if (likely(weights))
+		ndm_weights_add(weights, weight);
+	else
 		ndm_count(top->lost, 1);
-		return;
-	}
-	weights->estimate += weight;
-	weights->samples++;
-	weights->last = jiffies;
 }
 
 /* These need the collector's lock. */
 void *ndm_top_merge(struct ndm_top *top, const struct ndm_top_row *new,
 		    const struct ndm_weights *weights);
+void ndm_top_make_room(struct ndm_top *top, const struct ndm_top_row *new);
 void ndm_top_sort(struct ndm_top *top, cmp_func_t compare);
 
 #endif

@@ -191,8 +191,29 @@ static void a_scan_loses_the_same_rows_without_sorting(struct kunit *test)
 	KUNIT_EXPECT_GT(test, unsorted, 100U);
 }
 
+static void a_scan_within_one_jiffy_loses_a_quarter(struct kunit *test)
+{
+	const struct item_row new = { .head.group = 1 };
+	struct item_row *row;
+	u64 i;
+
+	ndm_test_use(test, &component);
+	for (i = 0; i < ROWS; i++)
+		sample(1, i, 1, 1);
+	ndm_table_for_each(row, &top.table)
+		row->head.weights.last = row->item == 5 ? 7 : U32_MAX * 1000ULL;
+
+	ndm_top_make_room(&top, &new.head);
+	EXPECT_NUMBER(test, hweight64(items_left()), ROWS / 4 * 3);
+	EXPECT_NUMBER(test, ndm_counter_read(&lost), ROWS / 4);
+	EXPECT_NUMBER(test, estimate_of(1, 5), 0);
+	ndm_table_for_each(row, &top.table)
+		KUNIT_EXPECT_TRUE(test, ndm_table_find(&top.table, &row->head.group) == row);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_scan_loses_the_same_rows_without_sorting),
+	KUNIT_CASE(a_scan_within_one_jiffy_loses_a_quarter),
 	KUNIT_CASE(a_spoofed_flood_takes_nothing_real),
 	KUNIT_CASE(a_heavy_flow_gets_in_during_a_flood),
 	KUNIT_CASE(orphans_make_room_first),
