@@ -33,10 +33,12 @@ struct stack_row {
 };
 
 /*
- * Each CPU's latest rows that have marks, by a hash of their drop. A pointer is
- * only a guess, as a drain may have freed the row or another path may have it.
+ * Each CPU's recent rows that have marks: the one that it last knew again, and others
+ * by a hash of their drop. A pointer is only a guess, as a drain may have freed the
+ * row or another path may have it.
  */
 struct known_paths {
+	struct stack_count *latest;
 	struct stack_count *sets[1 << KNOWN_SET_BITS][KNOWN_WAYS];
 };
 
@@ -89,6 +91,33 @@ static void remember_path(struct stack_count *count)
 	}
 }
 
+static __always_inline bool count_if_current(struct stack_count *count,
+					     const struct ndm_drop_sample *sample)
+{
+	if (!ndm_drop_keys_equal(&count->key.drop, &sample->key) ||
+	    !ndm_path_is_current(&count->key.path, &count->marks, sample))
+		return false;
+	ndm_count(&stack_samples, 1);
+	ndm_weights_add(&count->weights, sample->weight);
+	return true;
+}
+
+static noinline u64 search_known_paths(const struct ndm_drop_sample *sample)
+{
+	struct stack_count **set = known_set(&sample->key);
+	int way;
+
+	for (way = 0; way < KNOWN_WAYS && set[way]; way++) {
+		if (count_if_current(set[way], sample)) {
+			__this_cpu_write(known_paths->latest, set[way]);
+			return 0;
+		}
+	}
+	if (!sample->flood)
+		return sample->weight;
+	return ndm_random_below(FLOOD_THINNING) ? 0 : (u64)sample->weight * FLOOD_THINNING;
+}
+
 /**
  * ndm_sample_known_stack() - count a sample's stack, if that takes no unwinding
  * @sample: the sample, which is also the anchor of the call path
@@ -98,21 +127,9 @@ static void remember_path(struct stack_count *count)
  */
 u64 ndm_sample_known_stack(const struct ndm_drop_sample *sample)
 {
-	struct stack_count **set = known_set(&sample->key);
-	int way;
+	struct stack_count *latest = __this_cpu_read(known_paths->latest);
 
-	for (way = 0; way < KNOWN_WAYS && set[way]; way++) {
-		struct stack_count *count = set[way];
-
-		if (ndm_drop_keys_equal(&count->key.drop, &sample->key) &&
-		    ndm_path_is_current(&count->key.path, &count->marks, sample)) {
-			ndm_top_count(&stacks, &count->weights, sample->weight);
-			return 0;
-		}
-	}
-	if (!sample->flood)
-		return sample->weight;
-	return ndm_random_below(FLOOD_THINNING) ? 0 : (u64)sample->weight * FLOOD_THINNING;
+	return latest && count_if_current(latest, sample) ? 0 : search_known_paths(sample);
 }
 
 /* Unwind the stack of @sample. This is slow, so leave interrupts as they were. */
@@ -147,6 +164,7 @@ static void merge_stack(const void *data)
 {
 	const struct stack_count *count = data;
 	const unsigned long *frames = count->key.path.frames;
+	const struct ndm_drop_row *owner;
 	struct stack_row row = {};
 	unsigned int i, kept = 0;
 
@@ -163,7 +181,10 @@ static void merge_stack(const void *data)
 			break;
 		}
 	}
-	ndm_drop_top_merge(&stacks, &row.head, &count->key.drop, &count->weights);
+	owner = ndm_row_for(&count->key.drop);
+	row.head.top.group = owner->id;
+	row.head.owner = owner->key;
+	ndm_top_merge(&stacks, &row.head.top, &count->weights);
 }
 
 void ndm_show_stacks(struct ndm_text *text)
