@@ -82,7 +82,7 @@ void *ndm_cpu_table_search(struct ndm_cpu_table *table, const void *key,
 		}
 		if (keys_equal(row, key, table->key_words))
 			return row;
-		slot = (slot + step) & (table->slots - 1);
+		slot = ndm_cpu_table_next(table->slots, slot, step);
 	}
 	return NULL;
 }
@@ -112,7 +112,18 @@ void *ndm_cpu_table_last_resort(struct ndm_cpu_table *table, const void *key)
 	return is_free(row) ? claim(table, cpu, row, key) : row;
 }
 
-/* This runs on the CPU that owns the rows, or anywhere if that is offline. */
+/* Call @function while no probe runs on @cpu: there, or here if it is offline. */
+void ndm_between_probes(int cpu, void (*function)(void *data), void *data)
+{
+	cpus_read_lock();
+	if (cpu_online(cpu))
+		smp_call_function_single(cpu, function, data, true);
+	else
+		function(data);
+	cpus_read_unlock();
+}
+
+/* No probe runs meanwhile on the CPU that owns the rows. */
 static void copy_chunk(void *data)
 {
 	struct chunk *chunk = data;
@@ -143,12 +154,7 @@ static void drain_chunk(struct chunk *chunk, int cpu)
 	void *row;
 
 	chunk->copied_to = table->scratch;
-	cpus_read_lock();
-	if (cpu_online(cpu))
-		smp_call_function_single(cpu, copy_chunk, chunk, true);
-	else
-		copy_chunk(chunk);
-	cpus_read_unlock();
+	ndm_between_probes(cpu, copy_chunk, chunk);
 
 	for (row = table->scratch; row < chunk->copied_to;
 	     row += table->row_size)
@@ -253,6 +259,7 @@ int ndm_cpu_table_init(struct ndm_cpu_table *table, void (*on_crowded)(void))
 	for (i = 0; i < table->key_words; i++)
 		table->factors[i] = get_random_u64() | 1;
 
+	table->shift = 64 - ilog2(table->slots);
 	table->on_crowded = on_crowded;
 	table->cpus = ndm_alloc_percpu(sizeof(struct ndm_cpu_rows));
 	if (!table->cpus)

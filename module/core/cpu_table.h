@@ -49,7 +49,8 @@ struct ndm_cpu_rows {
  * @cpus: each CPU's slots
  * @on_crowded: asks for a drain soon; called by probes, with interrupts off
  * @scratch: where a CPU hands its rows to the collector
- * @factors: the random key of the multiply-shift hash
+ * @shift: of the multiply-shift hash
+ * @factors: its random key
  */
 struct ndm_cpu_table {
 	size_t row_size;
@@ -61,6 +62,7 @@ struct ndm_cpu_table {
 	struct ndm_cpu_rows __percpu *cpus;
 	void (*on_crowded)(void);
 	void *scratch;
+	u32 shift;
 	u64 factors[NDM_MAX_KEY_WORDS];
 };
 
@@ -84,6 +86,7 @@ bool ndm_cpu_table_drain_except(struct ndm_cpu_table *table,
 				bool (*is_spared)(int cpu));
 void ndm_cpu_table_drain_crowded(struct ndm_cpu_table *table);
 void ndm_cpu_table_clear(struct ndm_cpu_table *table);
+void ndm_between_probes(int cpu, void (*function)(void *data), void *data);
 
 /*
  * A probe stores the time as an unsigned long of jiffies, which can wrap on a
@@ -130,7 +133,7 @@ static __always_inline u32 ndm_cpu_table_hash(const struct ndm_cpu_table *table,
 #pragma GCC unroll 8
 	for (i = 0; i < words; i++)
 		hash += key[i] * table->factors[i];
-	return hash >> (64 - __fls(table->slots));
+	return hash >> table->shift;
 }
 
 /*
@@ -147,6 +150,31 @@ ndm_cpu_table_get_inline(struct ndm_cpu_table *table, const void *key,
 	if (likely(ndm_words_equal(row, key, key_size / sizeof(u64))))
 		return row;
 	return ndm_cpu_table_search(table, key, priority, slot);
+}
+
+/* A search tries this slot after @slot, where it has made @tries already. */
+static __always_inline u32 ndm_cpu_table_next(u32 slots, u32 slot, u32 tries)
+{
+	return (slot + tries) & (slots - 1);
+}
+
+/*
+ * Return the row of a one-word @key if it is among the first few that a search
+ * would try, or else NULL. @slots is the table's. Interrupts must be off.
+ */
+static __always_inline void *ndm_cpu_table_find_near(const struct ndm_cpu_table *table,
+						     u32 slots, u64 key)
+{
+	u32 slot = ndm_cpu_table_hash(table, &key, 1), tries;
+	u64 *row;
+
+	for (tries = 1; tries <= 4; tries++) {
+		row = __this_cpu_read(table->cpus->rows) + slot * table->row_size;
+		if (*row == key)
+			return row;
+		slot = ndm_cpu_table_next(slots, slot, tries);
+	}
+	return NULL;
 }
 
 /**

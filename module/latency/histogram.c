@@ -62,10 +62,9 @@ struct ndm_iface_table ndm_histograms = {
 	.lost = &lost_latency_rows,
 };
 
-/* The part of ndm_record_latency() that finds or adds a row in any slot. */
-void ndm_record_latency_slowly(enum ndm_stage stage, u32 iface, u64 ns, u32 weight)
+/* Find or add a row in any slot. The bucket of @key may be out of range. */
+static noinline void record_slowly(union ndm_bucket_key key, u64 ns, u32 weight)
 {
-	union ndm_bucket_key key = { .iface = iface, .stage = stage };
 	struct ndm_bucket_count *row = NULL;
 
 	/* The clock has stepped back; see ndm_elapsed(). */
@@ -85,6 +84,21 @@ void ndm_record_latency_slowly(enum ndm_stage stage, u32 iface, u64 ns, u32 weig
 		ndm_count(&latency_samples, 1);
 		ndm_count(&lost_latency_rows, 1);
 	}
+}
+
+/*
+ * The part of ndm_record_latency() for a row that is not in its first slot. Chance
+ * decides which rows those are, and a busy one must not cost much more.
+ */
+void ndm_record_latency_elsewhere(union ndm_bucket_key key, u64 ns, u32 weight)
+{
+	struct ndm_bucket_count *row;
+
+	row = ndm_cpu_table_find_near(&ndm_cpu_buckets, NDM_BUCKET_SLOTS, key.word);
+	if (likely(row && ndm_buckets_take_devices()))
+		ndm_waits_add_sample(&row->waits, ns, weight);
+	else
+		record_slowly(key, ns, weight);
 }
 
 static bool is_lighter(const void *row, void *most_samples)

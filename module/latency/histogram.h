@@ -45,7 +45,7 @@ extern unsigned int ndm_latency_entries;
 /* Its rows are struct ndm_octave. The collector's lock guards it. */
 extern struct ndm_iface_table ndm_histograms;
 
-void ndm_record_latency_slowly(enum ndm_stage stage, u32 iface, u64 ns, u32 weight);
+void ndm_record_latency_elsewhere(union ndm_bucket_key key, u64 ns, u32 weight);
 
 /* The clock can step back a little, which counts as no time. */
 static inline u64 ndm_elapsed(u64 from_ns, u64 to_ns)
@@ -101,7 +101,7 @@ static __always_inline void ndm_record_latency(enum ndm_stage stage, u32 iface,
 	if (likely(row->key.word == key.word && ndm_buckets_take_devices()))
 		ndm_waits_add_sample(&row->waits, ns, weight);
 	else
-		ndm_record_latency_slowly(stage, iface, ns, weight);
+		ndm_record_latency_elsewhere(key, ns, weight);
 }
 
 #endif
