@@ -12,7 +12,7 @@
 #include "compat/isolation.h"
 #include "core/collector.h"
 #include "core/counter.h"
-#include "core/cpu_table.h"
+#include "core/cpu_log.h"
 #include "core/glance.h"
 #include "core/history.h"
 #include "core/registry.h"
@@ -21,7 +21,7 @@
 
 /* The timer runs this often in the shortest step of the history. */
 #define RUNS_PER_TICK	2
-/* The collector rests this long after a kick, so no sender can keep it busy. */
+/* The collector rests this long between kicks, so no sender can keep it busy. */
 #define REST_US		2000
 
 /*
@@ -52,6 +52,14 @@ static bool running;
 static struct irq_work kick_work;
 static bool kicked;
 
+/* Return false if rows were left on a spared CPU. */
+static bool drain(struct ndm_component *component)
+{
+	if (component->cpu_table)
+		return ndm_cpu_table_drain_except(component->cpu_table, spared);
+	return !component->cpu_log || ndm_cpu_log_drain_except(component->cpu_log, spared);
+}
+
 /* @is_spared picks the CPUs that must not be interrupted, or is NULL. */
 static void collect(bool (*is_spared)(int cpu))
 {
@@ -65,8 +73,7 @@ static void collect(bool (*is_spared)(int cpu))
 	list_for_each_entry(component, &components, link) {
 		if (component->collect)
 			component->collect();
-		if (!component->cpu_table ||
-		    ndm_cpu_table_drain_except(component->cpu_table, is_spared))
+		if (drain(component))
 			continue;
 		ndm_glance_at(component, is_spared);
 		complete = false;
@@ -160,17 +167,26 @@ void ndm_collector_drain_crowded(void)
 	if (!READ_ONCE(kicked))
 		return;
 	WRITE_ONCE(kicked, false);
-	list_for_each_entry(component, &components, link)
+	list_for_each_entry(component, &components, link) {
 		if (component->cpu_table)
 			ndm_cpu_table_drain_crowded(component->cpu_table);
+		else if (component->cpu_log)
+			ndm_cpu_log_drain_crowded(component->cpu_log);
+	}
 }
 
 static void make_room(struct work_struct *work)
 {
+	/* The queue runs one work at a time. */
+	static ktime_t ended;
+	s64 rest_us = REST_US - ktime_us_delta(ktime_get(), ended);
+
+	if (rest_us > 0)
+		usleep_range(rest_us, rest_us + REST_US);
 	mutex_lock(&collector_lock);
 	ndm_collector_drain_crowded();
 	mutex_unlock(&collector_lock);
-	usleep_range(REST_US, 2 * REST_US);
+	ended = ktime_get();
 }
 
 static DECLARE_WORK(room_work, make_room);
@@ -257,6 +273,8 @@ void ndm_collector_reset(void)
 		ndm_counters_reset(component->counters);
 		if (component->cpu_table)
 			ndm_cpu_table_clear(component->cpu_table);
+		else if (component->cpu_log)
+			ndm_cpu_log_clear(component->cpu_log);
 		if (component->reset)
 			component->reset();
 	}

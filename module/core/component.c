@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/component.h"
 #include "core/counter.h"
-#include "core/cpu_table.h"
+#include "core/cpu_log.h"
 #include "core/history.h"
 
 /**
@@ -27,6 +27,8 @@ int ndm_component_init(struct ndm_component *component,
 		goto exit_component;
 	if (component->cpu_table)
 		err = ndm_cpu_table_init(component->cpu_table, on_crowded);
+	else if (component->cpu_log)
+		err = ndm_cpu_log_init(component->cpu_log, on_crowded);
 	if (err)
 		goto detach_history;
 	return 0;
@@ -46,6 +48,8 @@ void ndm_component_exit(struct ndm_component *component)
 {
 	if (component->cpu_table)
 		ndm_cpu_table_destroy(component->cpu_table);
+	else if (component->cpu_log)
+		ndm_cpu_log_destroy(component->cpu_log);
 	if (component->history)
 		ndm_history_detach(component->history);
 	if (component->exit)

@@ -9,6 +9,7 @@
 #include <linux/list.h>
 
 struct ndm_counter;
+struct ndm_cpu_log;
 struct ndm_cpu_table;
 struct ndm_history;
 struct ndm_text;
@@ -20,9 +21,11 @@ struct ndm_text;
  * @exit: undo @init
  * @cpu_table: where its probes count. The table is allocated after @init,
  *	drained after @collect, and cleared before @reset.
+ * @cpu_log: takes the place of @cpu_table, and is treated alike
  * @history: the past of @cpu_table, whose merge function feeds it
- * @glance: feeds @history alone, from a copy of a row that stays on an isolated
- *	CPU. The first word after the row's key must count its events.
+ * @glance: feeds @history alone, from a row that stays on an isolated CPU. A
+ *	table's row is a copy, and the first word after its key must count its
+ *	events. A log's row is the one that the probes may be changing.
  * @collect: bring its merged tables up to date with everything but @cpu_table
  * @reset: empty its merged tables; a @collect has just run
  * @status: add its lines to the status file
@@ -37,6 +40,7 @@ struct ndm_component {
 	int (*init)(void);
 	void (*exit)(void);
 	struct ndm_cpu_table *cpu_table;
+	struct ndm_cpu_log *cpu_log;
 	struct ndm_history *history;
 	void (*glance)(const void *row);
 	void (*collect)(void);

@@ -2,7 +2,7 @@
 #include <linux/sched.h>
 #include <linux/string.h>
 
-#include "core/cpu_table.h"
+#include "core/cpu_log.h"
 #include "core/glance.h"
 #include "core/history.h"
 
@@ -74,6 +74,12 @@ static void carry_over(struct glanced *row, u64 *sums, unsigned int count)
 	}
 }
 
+/* Return true if ndm_glance_deduct() would leave any row as it is. */
+bool ndm_glance_is_idle(void)
+{
+	return !glancing && !glanced.used;
+}
+
 /**
  * ndm_glance_deduct() - take from a CPU's row what the history has already
  * @key: the key of the row, which was drained or is being glanced at
@@ -88,7 +94,7 @@ bool ndm_glance_deduct(const void *key, size_t key_size, u64 *sums, unsigned int
 	struct glanced *row;
 	u64 hash;
 
-	if (!glancing && !glanced.used)
+	if (ndm_glance_is_idle())
 		return sums[0];
 
 	hash = siphash(key, key_size, &glanced.secret);
@@ -112,13 +118,15 @@ bool ndm_glance_deduct(const void *key, size_t key_size, u64 *sums, unsigned int
  * that has a count is fixed, and its sums only grow. What the copy misses of an
  * update is found next time.
  */
-static void glance_at_cpu(const struct ndm_component *component, int cpu)
+static void glance_at_table(const struct ndm_component *component, int cpu)
 {
 	const struct ndm_cpu_table *table = component->cpu_table;
 	const struct ndm_cpu_rows *rows = per_cpu_ptr(table->cpus, cpu);
 	const u64 *row;
 	u32 slot;
 
+	if (!READ_ONCE(rows->used))
+		return;
 	for (slot = 0; slot < table->slots; slot++) {
 		row = rows->rows + slot * table->row_size;
 		if (!READ_ONCE(row[table->key_words]))
@@ -139,9 +147,14 @@ void ndm_glance_at(const struct ndm_component *component, bool (*is_spared)(int 
 	if (!component->glance || !glanced.capacity)
 		return;
 	glancing = true;
-	for_each_possible_cpu(cpu)
-		if (is_spared(cpu) && READ_ONCE(per_cpu_ptr(component->cpu_table->cpus, cpu)->used))
-			glance_at_cpu(component, cpu);
+	for_each_possible_cpu(cpu) {
+		if (!is_spared(cpu))
+			continue;
+		if (component->cpu_table)
+			glance_at_table(component, cpu);
+		else
+			ndm_cpu_log_peek(component->cpu_log, cpu, component->glance);
+	}
 	glancing = false;
 }
 

@@ -18,6 +18,7 @@ extern struct ndm_component ndm_glance_component;
 
 void ndm_glance_at(const struct ndm_component *component, bool (*is_spared)(int cpu));
 void ndm_glance_end(void);
+bool ndm_glance_is_idle(void);
 bool ndm_glance_deduct(const void *key, size_t key_size, u64 *sums, unsigned int count);
 
 #endif

@@ -95,6 +95,12 @@ void ndm_history_add(struct ndm_history *history, const void *row, unsigned long
 	ndm_tally_add(&history->shelf.tally, ahead, row);
 }
 
+/* Return a number that changes when a step ends. */
+u32 ndm_history_open_step(void)
+{
+	return open_tick;
+}
+
 /* A CPU's row could not be looked at, so its events will be noted late. */
 void ndm_history_count_undated(void)
 {

@@ -63,6 +63,14 @@ extern unsigned int ndm_history_kib;
 /* For sources. */
 void ndm_history_add(struct ndm_history *history, const void *row, unsigned long last);
 void ndm_history_show(struct ndm_history *history, struct ndm_text *text);
+u32 ndm_history_open_step(void);
+
+/* Count @events whose row the source does not add, as the tally is crowded. */
+static inline void ndm_history_leave_out(struct ndm_history *history, u64 events)
+{
+	history->events += events;
+	history->shelf.tally.folded += events;
+}
 
 /* For the core. */
 int ndm_history_attach(struct ndm_history *history);

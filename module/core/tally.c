@@ -182,14 +182,12 @@ static void make_room(struct ndm_tally *tally)
  */
 static bool is_hopeless(const struct ndm_tally *tally, struct ndm_entry *new)
 {
-	const struct ndm_table *table = &tally->table;
 	const struct ndm_worth *worst = &tally->worst;
-	bool is_crowded = table->used >= table->capacity / 4 * 3;
 
-	if (!is_crowded && !worst->weight)
+	if (!ndm_tally_lacks_room(tally))
 		return false;
 	appraise(tally->type, new);
-	if (is_crowded && new->grade == NDM_GRADE_TRIVIAL)
+	if (ndm_tally_is_crowded(tally) && new->grade == NDM_GRADE_TRIVIAL)
 		return true;
 	return new->grade > NDM_GRADE_GROUP && new->group == worst->group &&
 	       new->grade >= worst->grade && new->weight <= worst->weight;

@@ -119,6 +119,18 @@ static inline u64 ndm_row_events(const struct ndm_row_type *type, const u64 *row
 	return row[type->key_size / sizeof(u64)];
 }
 
+/* A tally that was never set up is not crowded. */
+static inline bool ndm_tally_is_crowded(const struct ndm_tally *tally)
+{
+	return tally->table.used >= tally->table.capacity / 4 * 3 && tally->table.used;
+}
+
+/* Return whether the tally is crowded, or has been full since it was last emptied. */
+static inline bool ndm_tally_lacks_room(const struct ndm_tally *tally)
+{
+	return ndm_tally_is_crowded(tally) || tally->worst.weight;
+}
+
 void ndm_tally_init(struct ndm_tally *tally, void *memory, size_t size);
 void ndm_tally_add(struct ndm_tally *tally, unsigned int step, const void *row);
 void ndm_tally_rank(struct ndm_tally *tally);

@@ -57,7 +57,7 @@ static struct ndm_cpu_table cpu_table __read_mostly =
  * Find a row for a drop. As the table fills, we give up first an unknown
  * ethertype, then the interface, and at last the whole key, but never the count.
  */
-static noinline struct ndm_drop_count *any_row_for(struct ndm_drop_key key)
+static struct ndm_drop_count *search_rows(struct ndm_drop_key key)
 {
 	static const struct ndm_drop_key any_drop = {
 		.iface = NDM_IFACE_MANY,
@@ -82,26 +82,35 @@ static noinline struct ndm_drop_count *any_row_for(struct ndm_drop_key key)
 	       ndm_cpu_table_last_resort(&cpu_table, &any_drop);
 }
 
+static noinline struct ndm_drop_count *any_row_for(struct ndm_drop_key *key)
+{
+	struct ndm_drop_count *row = search_rows(*key);
+
+	*key = row->key;
+	return row;
+}
+
 static bool is_ip(u32 proto)
 {
 	return proto == (__force u16)htons(ETH_P_IP) ||
 	       proto == (__force u16)htons(ETH_P_IPV6);
 }
 
-static struct ndm_drop_count *row_for(const struct ndm_drop_key *key)
+/* If the table has no room for all of @key, that becomes the key of the row. */
+static struct ndm_drop_count *row_for(struct ndm_drop_key *key)
 {
 	struct ndm_drop_count *row = NULL;
 
-	if (is_ip(key->proto))
+	if (likely(is_ip(key->proto)))
 		row = ndm_cpu_table_get_inline(&cpu_table, key, sizeof(*key),
 					       NDM_PRIORITY_NORMAL);
-	return row ?: any_row_for(*key);
+	return row ?: any_row_for(key);
 }
 
 /* gso_segs is 0 in what a tap or packet socket sent, until it is segmented. */
 static u32 segments(const struct sk_buff *skb)
 {
-	return skb_is_gso(skb) ? max_t(u32, skb_shinfo(skb)->gso_segs, 1) : 1;
+	return max_t(u32, skb_shinfo(skb)->gso_segs, 1);
 }
 
 /*
@@ -121,26 +130,31 @@ static bool is_flood(struct cpu_sampling *cpu, const struct ndm_drop_key *key,
 	       ndm_drop_keys_equal(&cpu->flooded, key);
 }
 
+/* Return the weight that both the row's sampler and the CPU's give a drop. */
+static u64 weigh(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
+{
+	u32 now = jiffies, fixed = READ_ONCE(ndm_sample);
+	struct cpu_sampling *cpu;
+	u64 weight;
+
+	weight = ndm_sampler_pick_at(&row->sampler, now, fixed);
+	if (!weight)
+		return 0;
+	/* A sender can spread one flood over any number of ethertypes. */
+	sample->busy = is_busy(row) || !ndm_proto_name(row->key.proto);
+	if (unlikely(fixed))
+		return weight;
+
+	cpu = this_cpu_ptr(sampling);
+	weight *= ndm_sampler_pick_at(sample->busy ? &cpu->busy : &cpu->quiet, now, 0);
+	sample->flood = is_flood(cpu, &row->key, weight);
+	return weight;
+}
+
 static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
 {
-	u64 weight = sample->rare ? 1 : ndm_sampler_pick(&row->sampler);
-
-	if (!weight)
-		return false;
-
-	sample->key = row->key;
-	/* A sender can spread one flood over any number of ethertypes. */
-	sample->busy = !sample->rare &&
-		       (is_busy(row) || !ndm_proto_name(row->key.proto));
-	sample->flood = false;
-	if (!sample->rare && !READ_ONCE(ndm_sample)) {
-		struct cpu_sampling *cpu = this_cpu_ptr(sampling);
-
-		weight *= ndm_sampler_pick(sample->busy ? &cpu->busy : &cpu->quiet);
-		sample->flood = is_flood(cpu, &row->key, weight);
-	}
-	sample->weight = min_t(u64, weight, U32_MAX);
-	return weight;
+	sample->weight = unlikely(sample->rare) ? 1 : min_t(u64, weigh(row, sample), U32_MAX);
+	return sample->weight;
 }
 
 /**
@@ -149,7 +163,7 @@ static bool pick(struct ndm_drop_count *row, struct ndm_drop_sample *sample)
  * @location: the caller of kfree_skb
  * @reason: the kernel's reason
  * @rx_sk: the receiving socket or NULL; may be stale
- * @sample: says whether the drop is rare, and then describes it if it is picked
+ * @sample: all zeros but for whether the drop is rare; describes it if it is picked
  *
  * Context: interrupts off, and not in an NMI.
  * Return: whether it was picked.
@@ -158,30 +172,30 @@ bool ndm_count_drop(const struct sk_buff *skb, unsigned long location,
 		    u32 reason, const struct sock *rx_sk,
 		    struct ndm_drop_sample *sample)
 {
-	struct ndm_drop_key key = {
-		.reason = reason,
-		.location = location,
-		.proto = (__force u16)skb->protocol,
-	};
 	u32 generation, tested = ndm_reason_flags(reason);
+	struct ndm_drop_key *key = &sample->key;
 	const struct ndm_iface *iface;
 	struct ndm_drop_count *row;
 	bool picked;
 
+	key->reason = reason;
+	key->location = location;
+	key->proto = (__force u16)skb->protocol;
+
 	/* Pairs with the registry's release, so the look-up is no older. */
 	generation = smp_load_acquire(&ndm_registry_generation);
 	iface = ndm_iface_at(skb->dev) ?: ndm_origin(skb, rx_sk);
-	key.iface = ndm_iface_id(iface);
-	if (tested)
-		key.pkt_flags = ndm_pkt_flags(skb, rx_sk, iface, tested);
+	key->iface = ndm_iface_id(iface);
+	sample->iface = key->iface;
+	key->pkt_flags = ndm_may_have_flags(tested) ? ndm_pkt_flags(skb, rx_sk, iface, tested) : 0;
 
-	row = row_for(&key);
+	row = row_for(key);
 	row->count++;
 	row->bytes += skb->len;
-	row->more_packets += segments(skb) - 1;
+	if (unlikely(skb_is_gso(skb)))
+		row->more_packets += segments(skb) - 1;
 	row->last = jiffies;
 
-	sample->iface = key.iface;
 	picked = ndm_match_allows(skb, iface) && pick(row, sample);
 	if (row->sampler.skip > 0 && !sample->rare)
 		ndm_shortcut_make(row, skb, rx_sk, iface, generation);

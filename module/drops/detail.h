@@ -10,6 +10,8 @@
 extern struct ndm_component ndm_flows_component;
 extern struct ndm_component ndm_stacks_component;
 extern struct ndm_component ndm_packets_component;
+/* While this is false, ndm_sample_packet() need not be called. */
+extern bool ndm_keeps_packets;
 
 /* These two need interrupts to be off. */
 void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,

@@ -58,6 +58,11 @@ enum ndm_detail {
 	NDM_DETAILS
 };
 
+#define NDM_KNOWN(name)		((u32)BIT(NDM_DETAIL_##name))
+#define NDM_KNOWN_OF_IP		(NDM_KNOWN(TTL) | NDM_KNOWN(TOS) | NDM_KNOWN(FRAGMENT) | \
+				 NDM_KNOWN(L4_OFFSET))
+#define NDM_KNOWN_OF_TCP	(NDM_KNOWN(TCP_ALL) | NDM_KNOWN(TCP_ANY))
+
 enum ndm_ct_state {
 	NDM_CT_NONE,
 	NDM_CT_UNTRACKED,
@@ -91,8 +96,10 @@ struct ndm_flow_details {
 	u32 uid;
 	struct ndm_ct_ends orig;
 	struct ndm_ct_ends nat;
-	u8 smac[ETH_ALEN];
-	u8 dmac[ETH_ALEN];
+	struct {
+		u8 dst[ETH_ALEN];
+		u8 src[ETH_ALEN];
+	} macs;		/* They are in the order of the frame. */
 	u16 l4_offset;
 	u16 gso_size;
 	u16 ct_status;

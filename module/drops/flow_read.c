@@ -12,95 +12,140 @@
 #include "drops/flow_details.h"
 #include "drops/frame.h"
 #include "drops/origin.h"
+#include "drops/plain.h"
 
 /* The details keep the status of a connection in a u16. */
 static_assert(__IPS_MAX_BIT <= 16);
 
-#define KNOWN(name) BIT(NDM_DETAIL_##name)
-
-static void read_skb(struct ndm_flow_details *details, const struct sk_buff *skb)
+/* Each of these readers returns the details that it has made known. */
+static u32 read_skb(struct ndm_flow_details *details, const struct sk_buff *skb)
 {
+	u32 known = NDM_KNOWN(IIF) | NDM_KNOWN(MARK) | NDM_KNOWN(PRIORITY) | NDM_KNOWN(GSO_SIZE);
+	u8 pkt_type = skb->pkt_type;
+
 	details->iif = skb->skb_iif;
 	details->mark = skb->mark;
 	details->priority = skb->priority;
 	details->gso_size = skb_shinfo(skb)->gso_size;
-	details->known |= KNOWN(IIF) | KNOWN(MARK) | KNOWN(PRIORITY) |
-			  KNOWN(GSO_SIZE);
 
 	/* The types that follow this one are netlink's. */
-	if (skb->pkt_type <= PACKET_LOOPBACK) {
-		details->pkt_type = skb->pkt_type;
-		details->known |= KNOWN(PKT_TYPE);
-	}
+	if (unlikely(pkt_type > PACKET_LOOPBACK))
+		return known;
+	details->pkt_type = pkt_type;
+	return known | NDM_KNOWN(PKT_TYPE);
 }
 
-static void read_frame(struct ndm_flow_details *details,
-		       const struct sk_buff *skb, const struct ndm_frame *frame,
-		       const struct ndm_headers *headers)
+/* @len is the length of what the frame carries. */
+static __always_inline u32 read_frame(struct ndm_flow_details *details,
+				      const struct ndm_frame *frame, u32 len)
 {
-	u32 len = skb->len - frame->payload - headers->tags_len;
+	u32 known = NDM_KNOWN(MIN_LEN) | NDM_KNOWN(MAX_LEN);
 
-	/* Until IP has received it, a short frame still has its padding. */
-	details->min_len = min_not_zero(len, headers->ip_len);
-	details->max_len = details->min_len;
-	details->known |= KNOWN(MIN_LEN) | KNOWN(MAX_LEN);
-
-	if (frame->has_ethernet) {
-		memcpy(details->smac, eth_hdr(skb)->h_source, ETH_ALEN);
-		memcpy(details->dmac, eth_hdr(skb)->h_dest, ETH_ALEN);
-		details->known |= KNOWN(SMAC) | KNOWN(DMAC);
-	}
+	details->min_len = len;
+	details->max_len = len;
+	if (!frame->has_ethernet)
+		return known;
+	memcpy(&details->macs, frame->data - ETH_HLEN, sizeof(details->macs));
+	return known | NDM_KNOWN(SMAC) | NDM_KNOWN(DMAC);
 }
 
-static void read_ip(struct ndm_flow_details *details,
-		    const struct ndm_headers *headers)
+static u32 read_ip(struct ndm_flow_details *details, const struct ndm_headers *headers)
 {
+	if (!headers->is_ip)
+		return 0;
 	details->ttl = headers->ttl;
 	details->tos = headers->tos;
 	details->fragment = headers->fragment;
 	details->l4_offset = headers->l4_offset;
-	details->known |= KNOWN(TTL) | KNOWN(TOS) | KNOWN(FRAGMENT) |
-			  KNOWN(L4_OFFSET);
+	if (!headers->has_tcp_flags)
+		return NDM_KNOWN_OF_IP;
+	details->tcp_all = headers->tcp_flags;
+	details->tcp_any = headers->tcp_flags;
+	return NDM_KNOWN_OF_IP | NDM_KNOWN_OF_TCP;
+}
 
-	if (headers->has_tcp_flags) {
-		details->tcp_all = headers->tcp_flags;
-		details->tcp_any = headers->tcp_flags;
-		details->known |= KNOWN(TCP_ALL) | KNOWN(TCP_ANY);
-	}
+static noinline u32 read_any_packet(struct ndm_flow_details *details,
+				    const struct sk_buff *skb, struct ndm_flow *flow)
+{
+	struct ndm_headers headers = {};
+	struct ndm_frame frame;
+	u32 len;
+
+	if (!ndm_read_headers(skb, &frame, flow, &headers))
+		return 0;
+	/* Until IP has received it, a short frame still has its padding. */
+	len = min_not_zero(frame.linear + skb->data_len - headers.tags_len, headers.ip_len);
+	return read_frame(details, &frame, len) | read_ip(details, &headers);
+}
+
+/* Return 0 if the packet is not plain. @ipv6 says which kind it may be. */
+static __always_inline u32 read_plain_packet(struct ndm_flow_details *details,
+					     const struct sk_buff *skb, struct ndm_flow *flow,
+					     bool ipv6)
+{
+	struct ndm_frame frame;
+	u32 known, ip_len;
+
+	if (unlikely(skb_vlan_tag_present(skb) || !ndm_find_frame(skb, &frame)))
+		return 0;
+	known = ipv6 ? ndm_read_plain_ipv6(details, flow, &frame, &ip_len) :
+		       ndm_read_plain_ipv4(details, flow, &frame, &ip_len);
+	if (unlikely(!known))
+		return 0;
+	return known | read_frame(details, &frame, min(frame.linear + skb->data_len, ip_len));
+}
+
+static __always_inline u32 read_packet(struct ndm_flow_details *details,
+				       const struct sk_buff *skb, struct ndm_flow *flow)
+{
+	u32 known = 0;
+
+	if (likely(skb->protocol == htons(ETH_P_IP)))
+		known = read_plain_packet(details, skb, flow, false);
+	else if (skb->protocol == htons(ETH_P_IPV6))
+		known = read_plain_packet(details, skb, flow, true);
+	return likely(known) ? known : read_any_packet(details, skb, flow);
 }
 
 /* The reply tuple, turned round, is the connection as it is after NAT. */
-static void read_tuples(struct ndm_flow_details *details,
-			const struct nf_conn *ct, const struct ndm_flow *flow)
+static __always_inline void copy_addresses(struct ndm_flow_details *details,
+					   const struct nf_conntrack_tuple *orig,
+					   const struct nf_conntrack_tuple *reply, size_t len)
 {
+	memcpy(details->orig.src, &orig->src.u3, len);
+	memcpy(details->orig.dst, &orig->dst.u3, len);
+	memcpy(details->nat.src, &reply->dst.u3, len);
+	memcpy(details->nat.dst, &reply->src.u3, len);
+}
+
+static noinline u32 read_tuples(struct ndm_flow_details *details,
+				const struct nf_conn *ct, const struct ndm_flow *flow)
+{
+	u32 known = NDM_KNOWN(ORIG_SRC) | NDM_KNOWN(ORIG_DST) | NDM_KNOWN(NAT_SRC) |
+		    NDM_KNOWN(NAT_DST);
 	const struct nf_conntrack_tuple *orig, *reply;
-	bool ipv6 = flow->has & NDM_FLOW_IPV6;
-	size_t len = ipv6 ? 16 : 4;
 
 	orig = &ct->tuplehash[IP_CT_DIR_ORIGINAL].tuple;
 	reply = &ct->tuplehash[IP_CT_DIR_REPLY].tuple;
 
 	/* A BPF program may have translated the packet to the other family. */
-	if (!(flow->has & NDM_FLOW_KNOWN) ||
-	    orig->src.l3num != (ipv6 ? NFPROTO_IPV6 : NFPROTO_IPV4))
-		return;
-	memcpy(details->orig.src, &orig->src.u3, len);
-	memcpy(details->orig.dst, &orig->dst.u3, len);
-	memcpy(details->nat.src, &reply->dst.u3, len);
-	memcpy(details->nat.dst, &reply->src.u3, len);
-	details->known |= KNOWN(ORIG_SRC) | KNOWN(ORIG_DST) | KNOWN(NAT_SRC) |
-			  KNOWN(NAT_DST);
+	if (flow->has & NDM_FLOW_IPV4 && orig->src.l3num == NFPROTO_IPV4)
+		copy_addresses(details, orig, reply, sizeof(struct in_addr));
+	else if (flow->has & NDM_FLOW_IPV6 && orig->src.l3num == NFPROTO_IPV6)
+		copy_addresses(details, orig, reply, sizeof(struct in6_addr));
+	else
+		return 0;
 
 	/* Where conntrack was built without SCTP or UDP-Lite, their ports are 0. */
 	if (!ndm_has_ports(orig->dst.protonum) ||
 	    (!orig->src.u.all && !orig->dst.u.all))
-		return;
+		return known;
 	details->orig.sport = ntohs(orig->src.u.all);
 	details->orig.dport = ntohs(orig->dst.u.all);
 	details->nat.sport = ntohs(reply->dst.u.all);
 	details->nat.dport = ntohs(reply->src.u.all);
-	details->known |= KNOWN(ORIG_SPORT) | KNOWN(ORIG_DPORT) |
-			  KNOWN(NAT_SPORT) | KNOWN(NAT_DPORT);
+	return known | NDM_KNOWN(ORIG_SPORT) | NDM_KNOWN(ORIG_DPORT) | NDM_KNOWN(NAT_SPORT) |
+	       NDM_KNOWN(NAT_DPORT);
 }
 
 static enum ndm_ct_state state_of(const struct nf_conn *ct,
@@ -114,8 +159,8 @@ static enum ndm_ct_state state_of(const struct nf_conn *ct,
 							NDM_CT_ESTABLISHED;
 }
 
-static void read_conntrack(struct ndm_flow_details *details,
-			   const struct sk_buff *skb, const struct ndm_flow *flow)
+static u32 read_conntrack(struct ndm_flow_details *details,
+			  const struct sk_buff *skb, const struct ndm_flow *flow)
 {
 	enum ip_conntrack_info info;
 	const struct nf_conn *ct;
@@ -126,12 +171,11 @@ static void read_conntrack(struct ndm_flow_details *details,
 	 */
 	ct = nf_ct_get(skb, &info);
 	if (ct && nf_ct_is_template(ct))
-		return;
+		return 0;
 
 	details->ct_state = state_of(ct, info);
-	details->known |= KNOWN(CT_STATE);
 	if (!ct)
-		return;
+		return NDM_KNOWN(CT_STATE);
 
 	details->ct_dir = CTINFO2DIR(info);
 	details->ct_status = READ_ONCE(ct->status);
@@ -141,47 +185,46 @@ static void read_conntrack(struct ndm_flow_details *details,
 #ifdef CONFIG_NF_CONNTRACK_ZONES
 	details->ct_zone = ct->zone.id;
 #endif
-	details->known |= KNOWN(CT_DIR) | KNOWN(CT_STATUS) | KNOWN(CT_MARK) |
-			  KNOWN(CT_ZONE);
-	read_tuples(details, ct, flow);
+	return NDM_KNOWN(CT_STATE) | NDM_KNOWN(CT_DIR) | NDM_KNOWN(CT_STATUS) | NDM_KNOWN(CT_MARK) |
+	       NDM_KNOWN(CT_ZONE) | read_tuples(details, ct, flow);
 }
 
-static void read_route_and_socket(struct ndm_flow_details *details,
-				  const struct sk_buff *skb,
-				  const struct sock *rx_sk)
+static u32 read_route(struct ndm_flow_details *details, const struct sk_buff *skb)
 {
-	if (ndm_route_ifindex(skb, &details->oif))
-		details->known |= KNOWN(OIF);
+	int ifindex = ndm_route_ifindex(skb);
+
+	if (ifindex < 0)
+		return 0;
+	details->oif = ifindex;
+	return NDM_KNOWN(OIF);
+}
+
+static u32 read_socket(struct ndm_flow_details *details, const struct sk_buff *skb,
+		       const struct sock *rx_sk)
+{
 	if (!rx_sk && !skb->destructor)
-		return;
-	if (ndm_socket_cgroup(skb, rx_sk, &details->cgroup))
-		details->known |= KNOWN(CGROUP);
-	if (ndm_sender_uid(skb, &details->uid))
-		details->known |= KNOWN(UID);
+		return 0;
+	return (ndm_socket_cgroup(skb, rx_sk, &details->cgroup) ? NDM_KNOWN(CGROUP) : 0) |
+	       (ndm_sender_uid(skb, &details->uid) ? NDM_KNOWN(UID) : 0);
 }
 
 /**
  * ndm_read_flow() - read what is kept of one sample of a flow
  * @skb: the dropped packet
  * @rx_sk: the receiving socket or NULL; may be stale
- * @flow: its flow
- * @details: all zeros; gets its details
+ * @flow: gets its flow
+ * @details: gets its details
  *
  * Context: interrupts off.
  */
 void ndm_read_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 		   struct ndm_flow *flow, struct ndm_flow_details *details)
 {
-	struct ndm_headers headers = {};
-	struct ndm_frame frame;
+	u32 known;
 
-	if (ndm_read_headers(skb, &frame, &headers))
-		read_frame(details, skb, &frame, &headers);
-	if (headers.is_ip)
-		read_ip(details, &headers);
-	*flow = headers.flow;
-
-	read_skb(details, skb);
-	read_conntrack(details, skb, flow);
-	read_route_and_socket(details, skb, rx_sk);
+	*flow = (struct ndm_flow){};
+	*details = (struct ndm_flow_details){};
+	known = read_packet(details, skb, flow);
+	details->known = known | read_skb(details, skb) | read_conntrack(details, skb, flow) |
+			 read_route(details, skb) | read_socket(details, skb, rx_sk);
 }

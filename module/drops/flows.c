@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The flows and flow_details files: whose packets were dropped. */
+#include <linux/random.h>
+
+#include "core/cpu_log.h"
 #include "core/registry.h"
 #include "drops/detail.h"
 #include "drops/files.h"
@@ -8,18 +11,8 @@
 #include "drops/protocols.h"
 #include "drops/top_rows.h"
 
-#define FLOW_SLOTS	256
 #define FLOW_ROWS	4096
 #define FLOW_COLUMNS	NDM_IFACE_COLUMNS " " NDM_FLOW_COLUMNS
-
-struct flow_count {
-	struct flow_key {
-		struct ndm_drop_key drop;
-		struct ndm_flow flow;
-	} key __aligned(8);
-	struct ndm_weights weights;
-	struct ndm_flow_details details;
-};
 
 struct flow_row {
 	struct ndm_drop_top_row head;
@@ -27,17 +20,21 @@ struct flow_row {
 	struct ndm_flow_details details;
 };
 
-static_assert(sizeof(struct ndm_flow) % sizeof(u64) == 0);
+static u32 hash_secret[sizeof(struct ndm_flow) / sizeof(u32)] __read_mostly;
 
 static struct ndm_counter flow_samples __read_mostly;
 static struct ndm_counter lost_flows __read_mostly =
 	NDM_LOST("flows", &flow_samples);
 static struct ndm_counter aged_flows = NDM_AGED("flows");
 
-static void merge_flow(const void *data);
+static void merge_flows(const void *rows, u32 count);
+
+static struct ndm_cpu_log cpu_log __read_mostly = {
+	.row_size = sizeof(struct ndm_flow_count),
+	.merge = merge_flows,
+};
 
 static struct ndm_top flows = {
-	.cpu_table = NDM_CPU_TABLE(struct flow_count, FLOW_SLOTS, merge_flow, NULL),
 	.table = NDM_TOP_TABLE(struct flow_row),
 	.total = &flow_samples,
 	.lost = &lost_flows,
@@ -46,52 +43,142 @@ static struct ndm_top flows = {
 	.aged = &aged_flows,
 };
 
+/* Hash the 64 bits at @offset in @flow. */
+static __always_inline u64 nh(const struct ndm_flow *flow, size_t offset)
+{
+	const u32 *words = (const void *)flow + offset;
+	const u32 *secret = (const void *)hash_secret + offset;
+
+	return mul_u32_u32(words[0] + secret[0], words[1] + secret[1]);
+}
+
+/*
+ * This is NH, from RFC 4418. A sender who does not know the secret cannot choose
+ * flows that collide, and hsiphash would cost six times as much.
+ */
+static __always_inline u64 digest_of(const struct ndm_flow *flow)
+{
+	size_t src = offsetof(struct ndm_flow, src), dst = offsetof(struct ndm_flow, dst);
+	u64 sum = nh(flow, src) + nh(flow, dst) + nh(flow, offsetof(struct ndm_flow, sport));
+
+	if (flow->has & NDM_FLOW_IPV6)
+		sum += nh(flow, src + sizeof(u64)) + nh(flow, dst + sizeof(u64));
+	/* Or else the ports of a scan would go through an index in even strides. */
+	return sum ^ sum >> 32;
+}
+
+static __always_inline u32 hash_in_group(u64 digest, u64 group)
+{
+	return hash_64(digest + group, 32);
+}
+
+static u32 hash_of_row(const void *key)
+{
+	const struct flow_row *row = container_of(key, struct flow_row, head.top.group);
+
+	return hash_in_group(digest_of(&row->item), row->head.top.group);
+}
+
 void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 		     const struct ndm_drop_sample *sample)
 {
-	struct flow_key key = { .drop = sample->key };
-	struct ndm_flow_details details = {};
-	struct flow_count *count;
+	struct ndm_log_ring *ring = this_cpu_ptr(cpu_log.cpus);
+	struct ndm_flow_count *new = ndm_log_draft(ring, sizeof(*new)), *count;
 
 	/* AF_UNIX and netlink have no flows. */
 	if (!skb->protocol)
 		return;
-	ndm_read_flow(skb, rx_sk, &key.flow, &details);
+	ndm_read_flow(skb, rx_sk, &new->key.flow, &new->details);
+	new->key.drop = sample->key;
+	new->weights = (struct ndm_weights){ sample->weight, 1, jiffies };
+	new->digest = digest_of(&new->key.flow);
 
-	count = ndm_cpu_table_get_inline(&flows.cpu_table, &key, sizeof(key),
-					 ndm_sample_priority(sample));
+	count = ndm_cpu_log_commit(&cpu_log, ring, sizeof(*new), sizeof(new->key),
+				   hash_in_group(new->digest, sample->key.iface),
+				   ndm_sample_priority(sample));
+	if (count == new) {
+		ndm_count(&flow_samples, 1);
+		return;
+	}
 	ndm_top_count(&flows, count ? &count->weights : NULL, sample->weight);
-	if (count && count->weights.samples == 1)
-		count->details = details;
-	else if (count)
-		ndm_flow_details_merge(&count->details, &details);
-}
-
-static void remember_flow(const struct ndm_drop_row *owner, const struct flow_count *count)
-{
-	ndm_remember_flow(owner, &count->key.drop, &count->key.flow, &count->weights,
-			  &count->details);
+	if (count)
+		ndm_flow_details_merge(&count->details, &new->details);
 }
 
 static void glance_at_flow(const void *data)
 {
-	const struct flow_count *count = data;
+	const struct ndm_flow_count count = *(const struct ndm_flow_count *)data;
 
-	remember_flow(ndm_row_for(&count->key.drop), count);
+	ndm_remember_flow(ndm_row_for(&count.key.drop), &count);
 }
 
-static void merge_flow(const void *data)
+/* A group has only one owner. */
+static __always_inline bool have_same_key(const void *left, const void *right)
 {
-	const struct flow_count *count = data;
-	struct flow_row new = { .item = count->key.flow }, *row;
+	const struct flow_row *a = left, *b = right;
 
-	row = ndm_drop_top_merge(&flows, &new.head, &count->key.drop,
-				 &count->weights);
-	if (row->head.top.weights.samples == count->weights.samples)
-		row->details = count->details;
-	else
+	return ndm_words_equal(&a->item, &b->item, sizeof(a->item) / sizeof(u64)) &&
+	       a->head.top.group == b->head.top.group;
+}
+
+/*
+ * Most flows are new, so each is written straight into the table's free row. Return
+ * the samples that the flow now has.
+ */
+static __always_inline u64 merge_flow(const struct ndm_drop_row *owner,
+				      const struct ndm_flow_count *count)
+{
+	struct flow_row *new = ndm_table_end(&flows.table), *row;
+
+	new->head.top.group = owner->id;
+	new->head.owner = owner->key;
+	new->item = count->key.flow;
+	row = ndm_table_commit(&flows.table, new, hash_in_group(count->digest, owner->id),
+			       have_same_key);
+	if (unlikely(row)) {
+		ndm_weights_merge(&row->head.top.weights, &count->weights);
 		ndm_flow_details_merge(&row->details, &count->details);
-	remember_flow(ndm_row_for(&count->key.drop), count);
+		return row->head.top.weights.samples;
+	}
+
+	new->head.top.weights.estimate = count->weights.estimate;
+	new->head.top.weights.samples = count->weights.samples;
+	new->head.top.weights.last = ndm_widen_jiffy(count->weights.last);
+	new->details = count->details;
+	if (unlikely(flows.table.used > FLOW_ROWS))
+		ndm_top_make_room(&flows, &new->head.top);
+	return count->weights.samples;
+}
+
+/* The flow now has @samples. @admitted is cleared when the history wants no newcomer. */
+static __always_inline void remember(const struct ndm_drop_row *owner,
+				     const struct ndm_flow_count *count, u64 samples,
+				     bool *admitted)
+{
+	if (samples > NDM_NEWCOMER_SAMPLES || count->weights.samples > 1)
+		ndm_remember_flow(owner, count);
+	else if (*admitted)
+		*admitted = ndm_remember_newcomer(owner, count);
+	else
+		ndm_history_leave_out(&ndm_flow_history, 1);
+}
+
+static void merge_flows(const void *rows, u32 count)
+{
+	const struct ndm_flow_count *flow = rows, *end = flow + count;
+	const struct ndm_drop_row *owner;
+	const struct ndm_drop_key *drop;
+	bool admitted;
+
+	while (flow < end) {
+		/* Flows that follow each other are mostly of the same drop. */
+		drop = &flow->key.drop;
+		owner = ndm_row_for(drop);
+		admitted = true;
+		do {
+			remember(owner, flow, merge_flow(owner, flow), &admitted);
+		} while (++flow < end && ndm_drop_keys_equal(&flow->key.drop, drop));
+	}
 }
 
 static void cell_l4(struct ndm_text *text, const struct ndm_flow *flow)
@@ -168,7 +255,10 @@ static void flows_reset(void)
 
 static int flows_init(void)
 {
-	return ndm_table_init(&flows.table, FLOW_ROWS);
+	get_random_bytes(hash_secret, sizeof(hash_secret));
+	flows.table.hash = hash_of_row;
+	/* One row is always free, for merge_flow() to write in. */
+	return ndm_table_init(&flows.table, FLOW_ROWS + 1);
 }
 
 static void flows_exit(void)
@@ -180,7 +270,7 @@ struct ndm_component ndm_flows_component = {
 	.counters = NDM_COUNTERS(&flow_samples, &lost_flows, &aged_flows),
 	.init = flows_init,
 	.exit = flows_exit,
-	.cpu_table = &flows.cpu_table,
+	.cpu_log = &cpu_log,
 	.history = &ndm_flow_history,
 	.glance = glance_at_flow,
 	.reset = flows_reset,

@@ -4,6 +4,7 @@
 #define NDM_DROPS_FRAME_H
 
 #include <linux/if_ether.h>
+#include <linux/if_vlan.h>
 #include <linux/skbuff.h>
 
 #include "drops/headers.h"
@@ -11,21 +12,27 @@
 /**
  * struct ndm_frame - where a packet lies
  * @payload: where the bytes of skb->protocol start, from skb->data
+ * @data: the same place as a pointer
+ * @linear: how many bytes the head has from there
  * @has_ethernet: an Ethernet header is just before them
  */
 struct ndm_frame {
 	int payload;
+	const u8 *data;
+	u32 linear;
 	bool has_ethernet;
 };
 
 /* On tun or WireGuard, the MAC header is only another name for the IP one. */
 static inline bool ndm_starts_with_ip(const struct sk_buff *skb)
 {
-	u8 version = *skb_mac_header(skb) >> 4;
+	u8 version;
 
-	return skb->mac_header == skb->network_header &&
-	       ((version == 4 && skb->protocol == htons(ETH_P_IP)) ||
-		(version == 6 && skb->protocol == htons(ETH_P_IPV6)));
+	if (likely(skb->mac_header != skb->network_header))
+		return false;
+	version = *skb_mac_header(skb) >> 4;
+	return (version == 4 && skb->protocol == htons(ETH_P_IP)) ||
+	       (version == 6 && skb->protocol == htons(ETH_P_IPV6));
 }
 
 /* Return whether eth_hdr() can be read, and belongs to this packet. */
@@ -38,9 +45,50 @@ static __always_inline bool ndm_has_ethernet(const struct sk_buff *skb)
 	       !ndm_starts_with_ip(skb);
 }
 
-bool ndm_find_frame(const struct sk_buff *skb, struct ndm_frame *frame);
+/* IPv6 sets the protocol of an skb before it writes any of its bytes. */
+static __always_inline bool ndm_is_unwritten(const struct sk_buff *skb)
+{
+	return !skb->dev && !skb->skb_iif && !skb->_skb_refdst;
+}
+
+/**
+ * ndm_find_frame() - find the start of a packet, whose headers may be pulled
+ * @skb: the packet
+ * @frame: the result
+ *
+ * Return: false for what is no packet, such as AF_UNIX data.
+ */
+static __always_inline bool ndm_find_frame(const struct sk_buff *skb, struct ndm_frame *frame)
+{
+	u32 tail = skb_tail_pointer(skb) - skb->head;
+	u32 after_mac = skb->mac_header + ETH_HLEN;
+	u32 start = skb->network_header;
+	bool ethernet;
+
+	if (unlikely(!skb->protocol || ndm_is_unwritten(skb)))
+		return false;
+	ethernet = ndm_has_ethernet(skb);
+
+	/*
+	 * The network header is unset or stale until the stack receives the
+	 * skb, and on transmit it points past any VLAN tags.
+	 */
+	if (unlikely(ethernet && (start < after_mac || eth_type_vlan(skb->protocol))))
+		start = after_mac;
+	else if (unlikely(!start))
+		start = skb_headroom(skb);
+	if (unlikely(start > tail))
+		return false;
+
+	frame->payload = start - skb_headroom(skb);
+	frame->data = skb->head + start;
+	frame->linear = tail - start;
+	frame->has_ethernet = ethernet && start == after_mac;
+	return true;
+}
+
 u32 ndm_copy_bytes(const struct sk_buff *skb, int offset, void *to, u32 most);
 bool ndm_read_headers(const struct sk_buff *skb, struct ndm_frame *frame,
-		      struct ndm_headers *headers);
+		      struct ndm_flow *flow, struct ndm_headers *headers);
 
 #endif

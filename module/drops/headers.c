@@ -2,7 +2,7 @@
 /*
  * The kernel's flow dissector follows skb->dev and skb->sk and runs BPF, none
  * of which is safe at a free. This parser reads only the bytes that it is given,
- * one at a time, and so needs no alignment.
+ * and needs no alignment.
  */
 #include <linux/if_ether.h>
 #include <linux/in.h>
@@ -13,16 +13,9 @@
 
 #define VLAN_TAG_LEN	4
 #define VLAN_ID_MASK	0x0fff
-#define IPV4_LEN	20
-#define IPV4_DONT	0x4000
-#define IPV4_MORE	0x2000
-#define IPV4_OFFSET	0x1fff
-#define IPV6_LEN	40
 #define IPV6_OFFSET	0xfff8
 #define EXTENSION_LEN	8
 #define ARP_LEN		8
-#define PORTS_LEN	4
-#define TCP_FLAGS_AT	13
 
 struct cursor {
 	const u8 *at;
@@ -49,30 +42,24 @@ static void end_after(struct cursor *cursor, size_t stated, size_t used)
 		cursor->left = stated > used ? stated - used : 0;
 }
 
-static u16 be16_at(const u8 *at)
-{
-	return at[0] << 8 | at[1];
-}
-
-static __always_inline void parse_l4(struct ndm_headers *headers,
+static __always_inline void parse_l4(struct ndm_flow *flow, struct ndm_headers *headers,
 				     struct cursor *cursor)
 {
-	const u8 *header = take(cursor, PORTS_LEN);
-	struct ndm_flow *flow = &headers->flow;
+	const u8 *header = take(cursor, NDM_PORTS_LEN);
 
 	if (!header || headers->fragment == NDM_FRAG_LATER)
 		return;
 
 	if (flow->l4 == IPPROTO_TCP &&
-	    take(cursor, TCP_FLAGS_AT + 1 - PORTS_LEN)) {
+	    take(cursor, NDM_TCP_FLAGS_AT + 1 - NDM_PORTS_LEN)) {
 		headers->has_tcp_flags = true;
-		headers->tcp_flags = header[TCP_FLAGS_AT];
+		headers->tcp_flags = header[NDM_TCP_FLAGS_AT];
 	}
 
 	if (ndm_has_ports(flow->l4)) {
 		flow->has |= NDM_FLOW_PORTS;
-		flow->sport = be16_at(header);
-		flow->dport = be16_at(header + 2);
+		flow->sport = ndm_be16_at(header);
+		flow->dport = ndm_be16_at(header + 2);
 	} else if (flow->l4 == IPPROTO_ICMP || flow->l4 == IPPROTO_ICMPV6) {
 		flow->has |= NDM_FLOW_ICMP;
 		flow->sport = header[0];
@@ -92,31 +79,31 @@ static __always_inline void set_ends(struct ndm_flow *flow, u16 family,
 
 static enum ndm_fragment ipv4_fragment(u16 bits)
 {
-	if (bits & IPV4_OFFSET)
+	if (bits & NDM_IPV4_OFFSET)
 		return NDM_FRAG_LATER;
-	if (bits & IPV4_MORE)
+	if (bits & NDM_IPV4_MORE)
 		return NDM_FRAG_FIRST;
-	return bits & IPV4_DONT ? NDM_FRAG_DONT : NDM_FRAG_NONE;
+	return bits & NDM_IPV4_DONT ? NDM_FRAG_DONT : NDM_FRAG_NONE;
 }
 
-static void parse_ipv4(struct ndm_headers *headers, struct cursor *cursor)
+static void parse_ipv4(struct ndm_flow *flow, struct ndm_headers *headers, struct cursor *cursor)
 {
-	const u8 *ip = take(cursor, IPV4_LEN);
+	const u8 *ip = take(cursor, NDM_IPV4_LEN);
 	size_t len = ip ? (ip[0] & 0x0f) * 4 : 0;
 
-	if (len < IPV4_LEN || ip[0] >> 4 != 4 || !take(cursor, len - IPV4_LEN))
+	if (len < NDM_IPV4_LEN || ip[0] >> 4 != 4 || !take(cursor, len - NDM_IPV4_LEN))
 		return;
 
-	end_after(cursor, be16_at(ip + 2), len);
-	set_ends(&headers->flow, NDM_FLOW_IPV4, ip + 12, ip + 16);
-	headers->flow.l4 = ip[9];
+	end_after(cursor, ndm_be16_at(ip + 2), len);
+	set_ends(flow, NDM_FLOW_IPV4, ip + 12, ip + 16);
+	flow->l4 = ip[9];
 	headers->is_ip = true;
-	headers->ip_len = be16_at(ip + 2);
+	headers->ip_len = ndm_be16_at(ip + 2);
 	headers->l4_offset = len;
 	headers->ttl = ip[8];
 	headers->tos = ip[1];
-	headers->fragment = ipv4_fragment(be16_at(ip + 6));
-	parse_l4(headers, cursor);
+	headers->fragment = ipv4_fragment(ndm_be16_at(ip + 6));
+	parse_l4(flow, headers, cursor);
 }
 
 static bool is_extension(u8 next)
@@ -125,9 +112,9 @@ static bool is_extension(u8 next)
 	       next == IPPROTO_DSTOPTS || next == IPPROTO_FRAGMENT;
 }
 
-static void parse_ipv6(struct ndm_headers *headers, struct cursor *cursor)
+static void parse_ipv6(struct ndm_flow *flow, struct ndm_headers *headers, struct cursor *cursor)
 {
-	const u8 *ip = take(cursor, IPV6_LEN), *extension;
+	const u8 *ip = take(cursor, NDM_IPV6_LEN), *extension;
 	enum ndm_fragment fragment = NDM_FRAG_NONE;
 	int depth = 0;
 	u8 next;
@@ -135,28 +122,28 @@ static void parse_ipv6(struct ndm_headers *headers, struct cursor *cursor)
 	if (!ip || ip[0] >> 4 != 6)
 		return;
 
-	end_after(cursor, be16_at(ip + 4), 0);
+	end_after(cursor, ndm_be16_at(ip + 4), 0);
 	for (next = ip[6]; fragment != NDM_FRAG_LATER && is_extension(next);
 	     next = extension[0]) {
 		extension = take(cursor, EXTENSION_LEN);
 		if (!extension || ++depth > NDM_MAX_EXTENSIONS)
 			return;
 		if (next == IPPROTO_FRAGMENT)
-			fragment = be16_at(extension + 2) & IPV6_OFFSET ?
+			fragment = ndm_be16_at(extension + 2) & IPV6_OFFSET ?
 				   NDM_FRAG_LATER : NDM_FRAG_FIRST;
 		else if (!take(cursor, extension[1] * EXTENSION_LEN))
 			return;
 	}
 
-	set_ends(&headers->flow, NDM_FLOW_IPV6, ip + 8, ip + 24);
-	headers->flow.l4 = next;
+	set_ends(flow, NDM_FLOW_IPV6, ip + 8, ip + 24);
+	flow->l4 = next;
 	headers->is_ip = true;
-	headers->ip_len = be16_at(ip + 4) ? be16_at(ip + 4) + IPV6_LEN : 0;
+	headers->ip_len = ndm_be16_at(ip + 4) ? ndm_be16_at(ip + 4) + NDM_IPV6_LEN : 0;
 	headers->l4_offset = cursor->at - ip;
 	headers->ttl = ip[7];
-	headers->tos = (be16_at(ip) >> 4) & 0xff;
+	headers->tos = (ndm_be16_at(ip) >> 4) & 0xff;
 	headers->fragment = fragment;
-	parse_l4(headers, cursor);
+	parse_l4(flow, headers, cursor);
 }
 
 static void parse_arp(struct ndm_flow *flow, struct cursor *cursor)
@@ -164,7 +151,7 @@ static void parse_arp(struct ndm_flow *flow, struct cursor *cursor)
 	const u8 *arp = take(cursor, ARP_LEN), *addresses;
 	size_t hardware_len;
 
-	if (!arp || be16_at(arp + 2) != ETH_P_IP || arp[5] != 4)
+	if (!arp || ndm_be16_at(arp + 2) != ETH_P_IP || arp[5] != 4)
 		return;
 	hardware_len = arp[4];
 	addresses = take(cursor, 2 * (hardware_len + 4));
@@ -178,7 +165,8 @@ static void parse_arp(struct ndm_flow *flow, struct cursor *cursor)
 
 /**
  * ndm_parse_headers() - read a packet's headers
- * @headers: all zeros, but for a VLAN that the device already took off
+ * @flow: all zeros, but for a VLAN that the device already took off; gets the flow
+ * @headers: all zeros; gets the rest
  * @ethertype: what @data starts with
  * @data: the bytes after the link header
  * @len: their number
@@ -188,11 +176,10 @@ static void parse_arp(struct ndm_flow *flow, struct cursor *cursor)
  *
  * Context: any.
  */
-void ndm_parse_headers(struct ndm_headers *headers, u16 ethertype,
+void ndm_parse_headers(struct ndm_flow *flow, struct ndm_headers *headers, u16 ethertype,
 		       const u8 *data, size_t len)
 {
 	struct cursor cursor = { .at = data, .left = len };
-	struct ndm_flow *flow = &headers->flow;
 	int depth = 0;
 
 	while (ethertype == ETH_P_8021Q || ethertype == ETH_P_8021AD) {
@@ -201,16 +188,16 @@ void ndm_parse_headers(struct ndm_headers *headers, u16 ethertype,
 		if (!tag || ++depth > NDM_MAX_VLANS)
 			return;
 		if (!(flow->has & NDM_FLOW_VLAN))
-			flow->vlan = be16_at(tag) & VLAN_ID_MASK;
+			flow->vlan = ndm_be16_at(tag) & VLAN_ID_MASK;
 		flow->has |= NDM_FLOW_VLAN;
 		headers->tags_len += VLAN_TAG_LEN;
-		ethertype = be16_at(tag + 2);
+		ethertype = ndm_be16_at(tag + 2);
 	}
 
 	if (ethertype == ETH_P_IP)
-		parse_ipv4(headers, &cursor);
+		parse_ipv4(flow, headers, &cursor);
 	else if (ethertype == ETH_P_IPV6)
-		parse_ipv6(headers, &cursor);
+		parse_ipv6(flow, headers, &cursor);
 	else if (ethertype == ETH_P_ARP)
 		parse_arp(flow, &cursor);
 }

@@ -4,12 +4,21 @@
 #define NDM_DROPS_HEADERS_H
 
 #include <linux/in.h>
+#include <linux/string.h>
 #include <linux/types.h>
 
 /* How far into a packet, and past how many headers, we look for a flow. */
 #define NDM_HEADER_BYTES	256
 #define NDM_MAX_VLANS		4
 #define NDM_MAX_EXTENSIONS	8
+
+#define NDM_IPV4_LEN		20
+#define NDM_IPV4_DONT		0x4000
+#define NDM_IPV4_MORE		0x2000
+#define NDM_IPV4_OFFSET		0x1fff
+#define NDM_IPV6_LEN		40
+#define NDM_PORTS_LEN		4
+#define NDM_TCP_FLAGS_AT	13
 
 /* This is above any IP protocol number. */
 #define NDM_L4_ARP		256
@@ -40,8 +49,7 @@ enum ndm_fragment {
 };
 
 /**
- * struct ndm_headers - what a packet's headers say; all that is unknown is 0
- * @flow: its flow
+ * struct ndm_headers - what a packet's headers say beside its flow; 0 if unknown
  * @tags_len: the bytes of VLAN tags before the network header
  * @is_ip: it is IPv4 or IPv6, and all from @ip_len to @fragment is known
  * @ip_len: the length that the IP header states, itself included; 0 for BIG TCP
@@ -53,7 +61,6 @@ enum ndm_fragment {
  * @tcp_flags: the byte that has FIN as its lowest bit
  */
 struct ndm_headers {
-	struct ndm_flow flow;
 	u16 tags_len;
 	bool is_ip;
 	u32 ip_len;
@@ -71,7 +78,15 @@ static inline bool ndm_has_ports(u16 l4)
 	       l4 == IPPROTO_UDPLITE || l4 == IPPROTO_SCTP;
 }
 
-void ndm_parse_headers(struct ndm_headers *headers, u16 ethertype,
+static __always_inline u16 ndm_be16_at(const u8 *at)
+{
+	__be16 value;
+
+	memcpy(&value, at, sizeof(value));
+	return ntohs(value);
+}
+
+void ndm_parse_headers(struct ndm_flow *flow, struct ndm_headers *headers, u16 ethertype,
 		       const u8 *data, size_t len);
 
 #endif

@@ -37,6 +37,20 @@ struct past_flow {
 	struct ndm_flow_details details;
 };
 
+/*
+ * A scan brings newcomers without end. To rank them, only to leave most out again,
+ * would cost more than all else that is done for a drop. So in a crowded step, each
+ * drop row gets only this many more.
+ */
+#define MAX_NEWCOMERS 8
+
+/* This is a cache by the id of the drop row. A miss only lets more in. */
+static struct newcomers {
+	u64 owner;
+	u32 step;
+	u32 count;
+} newcomers[16];
+
 static struct past_owner past_owner(const struct ndm_drop_row *row)
 {
 	return (struct past_owner){
@@ -184,23 +198,49 @@ struct ndm_history ndm_flow_history = {
 	.cells = cells_past_flow,
 };
 
-/* Note a CPU's samples of one flow of @drop, whose merged row is @owner. */
-void ndm_remember_flow(const struct ndm_drop_row *owner, const struct ndm_drop_key *drop,
-		       const struct ndm_flow *flow, const struct ndm_weights *weights,
-		       const struct ndm_flow_details *details)
+/* Note a CPU's samples of one flow, whose drop has the merged row @owner. */
+void ndm_remember_flow(const struct ndm_drop_row *owner, const struct ndm_flow_count *count)
 {
-	struct past_flow past = { .key = { past_owner(owner), *flow }, .details = *details };
-	u64 sums[] = { weights->samples, weights->estimate };
-	const struct {
-		struct ndm_drop_key drop;
-		struct ndm_flow flow;
-	} key __aligned(8) = { *drop, *flow };
+	u64 sums[] = { count->weights.samples, count->weights.estimate };
+	struct past_flow past = {
+		.key = { past_owner(owner), count->key.flow },
+		.details = count->details,
+	};
 
-	if (!ndm_glance_deduct(&key, sizeof(key), sums, ARRAY_SIZE(sums)))
+	if (!ndm_glance_deduct(&count->key, sizeof(count->key), sums, ARRAY_SIZE(sums)))
 		return;
 	past.samples = sums[0];
 	past.estimate = max(sums[0], sums[1]);
-	ndm_history_add(&ndm_flow_history, &past, weights->last);
+	ndm_history_add(&ndm_flow_history, &past, count->weights.last);
+}
+
+/* Return whether the drop row with this @id may bring one more newcomer. */
+static bool admits_newcomer(u64 id)
+{
+	struct newcomers *own = &newcomers[id & (ARRAY_SIZE(newcomers) - 1)];
+	u32 step = ndm_history_open_step();
+
+	if (own->owner != id || own->step != step)
+		*own = (struct newcomers){ .owner = id, .step = step };
+	if (own->count == MAX_NEWCOMERS)
+		return false;
+	own->count++;
+	return true;
+}
+
+/*
+ * Do what ndm_remember_flow() does, for one sample of a newcomer. Return false if it
+ * was left out, as the next newcomers of @owner may be.
+ */
+bool ndm_remember_newcomer(const struct ndm_drop_row *owner, const struct ndm_flow_count *count)
+{
+	if (ndm_tally_lacks_room(&ndm_flow_history.shelf.tally) && ndm_glance_is_idle() &&
+	    !admits_newcomer(owner->id)) {
+		ndm_history_leave_out(&ndm_flow_history, 1);
+		return false;
+	}
+	ndm_remember_flow(owner, count);
+	return true;
 }
 
 void ndm_show_history_flows(struct ndm_text *text)

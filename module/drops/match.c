@@ -34,11 +34,12 @@ bool ndm_match_test(const struct sk_buff *skb, const struct ndm_iface *iface)
 {
 	const struct ndm_filter *filter = rcu_dereference_sched(in_force);
 	struct ndm_headers headers = {};
+	struct ndm_flow flow = {};
 	struct ndm_frame frame;
 
 	if (!filter)
 		return true;
-	ndm_read_headers(skb, &frame, &headers);
-	return ndm_filter_allows(filter, &headers.flow, iface ? iface->name : "",
+	ndm_read_headers(skb, &frame, &flow, &headers);
+	return ndm_filter_allows(filter, &flow, iface ? iface->name : "",
 				 iface ? iface->netns : 0);
 }

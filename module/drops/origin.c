@@ -8,10 +8,10 @@
 #include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/mm.h>
-#include <linux/uaccess.h>
 #include <net/dst.h>
 #include <net/sock.h>
 
+#include "compat/nofault.h"
 #include "drops/origin.h"
 
 #define RAM_PAGE_BITS 4
@@ -19,18 +19,29 @@
 /* The last byte of some pages that each CPU has found to be RAM, or else 0. */
 static DEFINE_PER_CPU(unsigned long, ram_pages[1 << RAM_PAGE_BITS]);
 
-/* virt_addr_valid() costs as much as the copy, and the same objects come again. */
-static __always_inline bool is_ram(const void *address)
+static __always_inline unsigned long page_end(const void *address)
 {
-	unsigned long page = (unsigned long)address | ~PAGE_MASK;
-	u32 slot = (page >> PAGE_SHIFT) % BIT(RAM_PAGE_BITS);
+	return (unsigned long)address | ~PAGE_MASK;
+}
 
-	if (this_cpu_read(ram_pages[slot]) == page)
-		return true;
+static __always_inline u32 page_slot(const void *address)
+{
+	return ((unsigned long)address >> PAGE_SHIFT) % BIT(RAM_PAGE_BITS);
+}
+
+static noinline __cold bool learn_page(const void *address)
+{
 	if (!virt_addr_valid(address))
 		return false;
-	this_cpu_write(ram_pages[slot], page);
+	this_cpu_write(ram_pages[page_slot(address)], page_end(address));
 	return true;
+}
+
+/* virt_addr_valid() costs more than the copy, and the same objects come again. */
+static __always_inline bool is_ram(const void *address)
+{
+	return likely(this_cpu_read(ram_pages[page_slot(address)]) == page_end(address)) ||
+	       learn_page(address);
 }
 
 /* Test the address first, as the copy would even read a device's registers. */
@@ -39,14 +50,14 @@ static __always_inline bool guarded_copy(void *to, const void *object,
 {
 	return object && IS_ALIGNED((unsigned long)object, sizeof(void *)) &&
 	       is_ram(object + offset) &&
-	       !copy_from_kernel_nofault(to, object + offset, size);
+	       ndm_copy_nofault(to, object + offset, size);
 }
 
 /* Copy the @member of the @type at @object to the variable @to, of its size. */
 #define copy_member(to, object, type, member) \
 	guarded_copy(&(to), object, offsetof(type, member), sizeof(to))
 
-static const struct ndm_iface *iface_behind(const void *object, size_t offset)
+static __always_inline const struct ndm_iface *iface_behind(const void *object, size_t offset)
 {
 	const void *address;
 
@@ -68,7 +79,7 @@ static const struct ndm_iface *namespace_of(const struct sock *sk)
 	return iface && !iface->ifindex ? iface : NULL;
 }
 
-static const struct ndm_iface *route_device(const struct sk_buff *skb)
+static __always_inline const struct ndm_iface *route_device(const struct sk_buff *skb)
 {
 	const void *dst = (const void *)(skb->_skb_refdst & SKB_DST_PTRMASK);
 	const struct ndm_iface *iface;
@@ -137,15 +148,17 @@ bool ndm_sock_in_time_wait(const struct sock *sk)
 }
 
 /*
- * Get the ifindex of the route's device, or 0 if @skb has no route. Return
- * false if it has one that names no device we know. Interrupts must be off.
+ * Return the ifindex of the route's device, 0 if @skb has no route, or -1 if it
+ * has one that names no device we know. Interrupts must be off.
  */
-bool ndm_route_ifindex(const struct sk_buff *skb, u32 *ifindex)
+int ndm_route_ifindex(const struct sk_buff *skb)
 {
-	const struct ndm_iface *route = route_device(skb);
+	const struct ndm_iface *route;
 
-	*ifindex = route ? route->ifindex : 0;
-	return route || !skb->_skb_refdst;
+	if (!skb->_skb_refdst)
+		return 0;
+	route = route_device(skb);
+	return route ? route->ifindex : -1;
 }
 
 /*

@@ -45,6 +45,8 @@ static u64 next_seq = 1;
 /* Packets before this one have their id. The collector's lock guards it. */
 static u64 unnamed_seq;
 
+bool ndm_keeps_packets __read_mostly;
+
 static size_t slot_size(unsigned int snaplen)
 {
 	return ALIGN(sizeof(struct packet) + snaplen, sizeof(u64));
@@ -88,8 +90,7 @@ static void fill(struct packet *packet, const struct sk_buff *skb,
 					  ring.snaplen);
 }
 
-static noinline void capture(const struct sk_buff *skb,
-			     const struct ndm_drop_sample *sample)
+void ndm_sample_packet(const struct sk_buff *skb, const struct ndm_drop_sample *sample)
 {
 	struct ndm_frame frame;
 	struct packet *packet;
@@ -106,13 +107,6 @@ static noinline void capture(const struct sk_buff *skb,
 		fill(packet, skb, &frame);
 	}
 	raw_spin_unlock_irqrestore(&ring_lock, flags);
-}
-
-void ndm_sample_packet(const struct sk_buff *skb,
-		       const struct ndm_drop_sample *sample)
-{
-	if (READ_ONCE(ring.snaplen))
-		capture(skb, sample);
 }
 
 /* Get the range of sequence numbers that the ring holds now. */
@@ -228,7 +222,8 @@ int ndm_packets_resize(unsigned int snaplen)
 	raw_spin_lock_irq(&ring_lock);
 	ring.slots = slots;
 	ring.first = next_seq;
-	WRITE_ONCE(ring.snaplen, snaplen);
+	ring.snaplen = snaplen;
+	WRITE_ONCE(ndm_keeps_packets, snaplen);
 	raw_spin_unlock_irq(&ring_lock);
 
 	ndm_free(old.slots, ring_size(old.snaplen));

@@ -138,7 +138,7 @@ static bool is_probe_port(u32 port)
 static bool is_traceroute(const struct ndm_pkt *pkt)
 {
 	const struct udphdr *udp = udp_header(pkt);
-	u32 out;
+	int out = ndm_route_ifindex(pkt->skb);
 
 	if (!pkt->l4proto || (pkt->ip ? pkt->ip->ttl : pkt->ip6->hop_limit) > 1)
 		return false;
@@ -147,7 +147,7 @@ static bool is_traceroute(const struct ndm_pkt *pkt)
 
 	/* A ping that would go back where it came from is rather in a loop. */
 	return icmp_type(pkt) == (pkt->ip ? ICMP_ECHO : ICMPV6_ECHO_REQUEST) &&
-	       ndm_route_ifindex(pkt->skb, &out) && out != pkt->skb->skb_iif;
+	       out >= 0 && out != pkt->skb->skb_iif;
 }
 
 u32 ndm_control_flags(const struct ndm_pkt *pkt)

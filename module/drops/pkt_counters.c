@@ -11,11 +11,11 @@
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <linux/rtnetlink.h>
-#include <linux/uaccess.h>
 #include <net/net_namespace.h>
 #include <net/netns/hash.h>
 #include <net/snmp.h>
 
+#include "compat/nofault.h"
 #include "core/alloc.h"
 #include "drops/pkt_counters.h"
 
@@ -43,12 +43,14 @@ static u32 conntrack_drops(const struct net *net, int cpu)
 #if IS_ENABLED(CONFIG_NF_CONNTRACK)
 	struct ip_conntrack_stat __percpu *all = READ_ONCE(net->ct.stat);
 
-	if (all && rcu_access_pointer(nf_ct_hook)) {
-		struct ip_conntrack_stat stat;
+	if (all && ndm_conntrack_is_loaded()) {
+		const struct ip_conntrack_stat *stat = per_cpu_ptr(all, cpu);
+		u32 drop, insert_failed;
 
 		/* nf_conntrack frees these as it unloads, and leaves the pointer. */
-		if (!copy_from_kernel_nofault(&stat, per_cpu_ptr(all, cpu), sizeof(stat)))
-			return stat.drop + stat.insert_failed;
+		if (ndm_copy_nofault(&drop, &stat->drop, sizeof(drop)) &&
+		    ndm_copy_nofault(&insert_failed, &stat->insert_failed, sizeof(insert_failed)))
+			return drop + insert_failed;
 	}
 #endif
 	return 0;

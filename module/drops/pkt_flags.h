@@ -8,6 +8,7 @@
 #define NDM_DROPS_PKT_FLAGS_H
 
 #include <linux/if_packet.h>
+#include <linux/netfilter.h>
 #include <linux/skbuff.h>
 
 #include "core/registry.h"
@@ -89,6 +90,21 @@ static __always_inline u32 ndm_checksum_flags(const struct sk_buff *skb)
 	    skb->ip_summed == CHECKSUM_PARTIAL)
 		return NDM_PKT_VERIFIED;
 	return 0;
+}
+
+static __always_inline bool ndm_conntrack_is_loaded(void)
+{
+#if IS_ENABLED(CONFIG_NF_CONNTRACK)
+	return rcu_access_pointer(nf_ct_hook);
+#else
+	return false;
+#endif
+}
+
+/* Return false if ndm_pkt_flags() would find none of @wanted in any packet. */
+static __always_inline bool ndm_may_have_flags(u32 wanted)
+{
+	return wanted && (wanted != NDM_PKT_CONNTRACK || ndm_conntrack_is_loaded());
 }
 
 u32 ndm_pkt_flags(const struct sk_buff *skb, const struct sock *rx_sk,

@@ -11,9 +11,6 @@
 #include "drops/reasons.h"
 
 #define MAX_REASONS	1024
-/* The upper 16 bits of a reason are its subsystem, which is 0 for the core. */
-#define SUBSYSTEMS	8
-#define REASONS_EACH	256
 
 struct reason {
 	u64 key;
@@ -24,32 +21,11 @@ u32 ndm_firewall_reason __read_mostly = NDM_REASON_VAGUE;
 
 static struct ndm_table reasons = NDM_TABLE(struct reason);
 
-/*
- * The packet flags that the class rules test, by subsystem and reason. Probes
- * cannot search the table above, which needs the collector's lock.
- */
-static u32 tested_flags[SUBSYSTEMS][REASONS_EACH] __read_mostly;
-
-static u32 *tested_flags_of(u32 reason)
-{
-	u32 subsystem = reason >> 16, number = reason & U16_MAX;
-
-	if (subsystem >= SUBSYSTEMS || number >= REASONS_EACH)
-		return NULL;
-	return &tested_flags[subsystem][number];
-}
-
-/* Return the packet flags on which the class of a drop depends. Any context. */
-u32 ndm_reason_flags(u32 reason)
-{
-	const u32 *pkt_flags = tested_flags_of(reason);
-
-	return pkt_flags ? READ_ONCE(*pkt_flags) : 0;
-}
+u32 ndm_tested_flags[NDM_REASON_SUBSYSTEMS][NDM_REASONS_EACH] __read_mostly;
 
 static void learn(u32 reason, const char *name)
 {
-	u32 *pkt_flags = tested_flags_of(reason);
+	u32 *pkt_flags = ndm_tested_flags_of(reason);
 	u64 key = reason;
 	struct reason *row;
 	u16 symbol;

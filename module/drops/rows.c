@@ -27,7 +27,8 @@ struct quota {
 /**
  * struct found_row - where a probe's key was last found to count
  * @raw: the key
- * @jiffy: when. No module can give way to another at its address in the same one.
+ * @jiffy: when its location was last named. No module can give way to another at
+ *	its address in the same one.
  * @row: the row, unless that has moved since
  * @id: the id of that row
  *
@@ -284,12 +285,31 @@ static struct ndm_drop_row *find_or_add(const struct ndm_drop_key *raw)
 	return row;
 }
 
-static bool still_holds(const struct found_row *found, const struct ndm_drop_key *raw)
+static __always_inline bool is_in_place(const struct found_row *found,
+					const struct ndm_drop_key *raw)
 {
 	return ndm_drop_keys_equal(&found->raw, raw) &&
-	       time_before_eq64(get_jiffies_64(), found->jiffy) &&
 	       (void *)found->row < ndm_table_end(&ndm_rows.table) &&
 	       found->row->id == found->id;
+}
+
+static bool has_location(const struct ndm_drop_row *row, const struct ndm_drop_key *raw)
+{
+	struct ndm_location location = ndm_locate(raw->location);
+
+	return !memcmp(&row->key.location, &location, sizeof(location));
+}
+
+static noinline struct ndm_drop_row *find_again(struct found_row *found,
+						const struct ndm_drop_key *raw)
+{
+	if (!is_in_place(found, raw) || !has_location(found->row, raw)) {
+		found->row = find_or_add(raw);
+		found->raw = *raw;
+		found->id = found->row->id;
+	}
+	found->jiffy = get_jiffies_64();
+	return found->row;
 }
 
 /* Find or add the row that a probe's key counts in. Other rows may move. */
@@ -297,13 +317,9 @@ struct ndm_drop_row *ndm_row_for(const struct ndm_drop_key *raw)
 {
 	struct found_row *found = &found_rows[ndm_drop_key_hash(raw, FOUND_ROW_BITS)];
 
-	if (!still_holds(found, raw)) {
-		found->row = find_or_add(raw);
-		found->raw = *raw;
-		found->jiffy = get_jiffies_64();
-		found->id = found->row->id;
-	}
-	return found->row;
+	if (likely(time_before_eq64(get_jiffies_64(), found->jiffy) && is_in_place(found, raw)))
+		return found->row;
+	return find_again(found, raw);
 }
 
 /* Add a struct ndm_drop_count that was drained from a CPU to its merged row. */

@@ -9,6 +9,7 @@
 
 struct ndm_shortcuts __percpu *ndm_shortcuts __read_mostly;
 DEFINE_PER_CPU(struct ndm_shortcut, ndm_latest_shortcut);
+DEFINE_PER_CPU(u32, ndm_shortcut_jiffy);
 
 /* Return whether ndm_drop_place() and skb_iif say that @skb belongs to @iface. */
 static bool decides_iface(const struct sk_buff *skb,
@@ -126,6 +127,7 @@ void ndm_shortcut_make(struct ndm_drop_count *row, const struct sk_buff *skb,
 	if (ip)
 		note_ends(shortcut, ip);
 	make_latest(shortcut, skb, ip);
+	__this_cpu_write(ndm_shortcut_jiffy, row->sampler.tick);
 }
 
 /* End the shortcuts of @cpu, on which no probe may be running. */

@@ -83,6 +83,8 @@ struct ndm_shortcuts {
 extern struct ndm_component ndm_shortcut_component;
 extern struct ndm_shortcuts __percpu *ndm_shortcuts;
 DECLARE_PER_CPU(struct ndm_shortcut, ndm_latest_shortcut);
+/* The jiffy in which the CPU last made a shortcut. */
+DECLARE_PER_CPU(u32, ndm_shortcut_jiffy);
 
 void ndm_shortcut_make(struct ndm_drop_count *row, const struct sk_buff *skb,
 		       const struct sock *rx_sk, const struct ndm_iface *iface,
@@ -200,10 +202,14 @@ static __always_inline bool ndm_count_by_shortcut(const struct sk_buff *skb,
 						  unsigned long location, u32 reason,
 						  const struct sock *rx_sk)
 {
-	const struct ndm_ipv4_ends *ends = (void *)skb_network_header(skb);
-	unsigned long place = ndm_drop_place(skb, rx_sk);
 	const struct ndm_shortcut *shortcut;
+	const struct ndm_ipv4_ends *ends;
+	unsigned long place;
 
+	if (__this_cpu_read(ndm_shortcut_jiffy) != (u32)jiffies)
+		return false;
+	ends = (void *)skb_network_header(skb);
+	place = ndm_drop_place(skb, rx_sk);
 	shortcut = ndm_shortcut_slot(skb, location, reason, place);
 	return ndm_shortcut_fits(shortcut, skb, location, reason, place) &&
 	       (skb->dev || shortcut->iif == skb->skb_iif) &&

@@ -23,7 +23,7 @@ static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb
 					      unsigned long location, u32 reason,
 					      const struct sock *rx_sk)
 {
-	struct ndm_drop_sample sample;
+	struct ndm_drop_sample sample = {};
 	unsigned long flags;
 	u64 stack_weight;
 
@@ -46,7 +46,8 @@ static noinline __noclone void packet_dropped(bool followed, struct sk_buff *skb
 
 	if (stack_weight)
 		ndm_sample_new_stack(&sample, stack_weight);
-	ndm_sample_packet(skb, &sample);
+	if (unlikely(READ_ONCE(ndm_keeps_packets)))
+		ndm_sample_packet(skb, &sample);
 }
 
 static void probe_kfree_skb(void *data, struct sk_buff *skb,

@@ -22,26 +22,6 @@ bool ndm_drop_top_has_ended(const void *data)
 	return ndm_iface_table_has_ended(&ndm_rows, &row->owner);
 }
 
-/**
- * ndm_drop_top_merge() - add drained samples to the items of their drop row
- * @top: the flows or the stacks
- * @new: a row of which only the item is set
- * @drop: the drop of which they are samples
- * @weights: the samples
- *
- * Return: the merged row.
- */
-void *ndm_drop_top_merge(struct ndm_top *top, struct ndm_drop_top_row *new,
-			 const struct ndm_drop_key *drop,
-			 const struct ndm_weights *weights)
-{
-	const struct ndm_drop_row *owner = ndm_row_for(drop);
-
-	new->top.group = owner->id;
-	new->owner = owner->key;
-	return ndm_top_merge(top, &new->top, weights);
-}
-
 /*
  * A sample stands for a whole block of drops, of which some may never come. And
  * its drop may have been counted just after the drain that the sample made. So

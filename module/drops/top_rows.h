@@ -27,9 +27,6 @@ ndm_sample_priority(const struct ndm_drop_sample *sample)
 /* These need the collector's lock. */
 bool ndm_drop_top_is_orphan(const void *row);
 bool ndm_drop_top_has_ended(const void *row);
-void *ndm_drop_top_merge(struct ndm_top *top, struct ndm_drop_top_row *new,
-			 const struct ndm_drop_key *drop,
-			 const struct ndm_weights *weights);
 void ndm_drop_top_sort(struct ndm_top *top);
 
 #define NDM_DROP_TOP_COLUMNS "ID ESTIMATE SAMPLES AGE_MS CLASS REASON"

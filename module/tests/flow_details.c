@@ -5,31 +5,40 @@
 #include "drops/origin.c"
 #include "support.h"
 
-/* Return a received datagram with four bytes of padding. It is never freed. */
-static struct sk_buff *udp_packet(struct kunit *test)
-{
-	static const char hex[] =
-		"45b8001c0000400009110000c0000201c00002029c4000350008000000000000";
-	struct sk_buff *skb = ndm_test_alloc(test, sizeof(*skb));
-	unsigned int size = SKB_DATA_ALIGN(64);
+#define HEAD_SIZE SKB_DATA_ALIGN(128)
 
-	skb->head = ndm_test_alloc(test, size + sizeof(struct skb_shared_info));
-	skb->data = skb->head;
+/* Make @skb a received packet with these bytes after room for a link header. */
+static void fill_packet(struct kunit *test, struct sk_buff *skb, u16 ethertype, const char *hex)
+{
+	u32 len = strlen(hex) / 2;
+
+	*skb = (struct sk_buff){ .head = skb->head, .data = skb->head };
 	skb_reset_tail_pointer(skb);
-	skb->end = skb->tail + size;
+	skb->end = skb->tail + HEAD_SIZE;
 	skb->mac_header = U16_MAX;
 	skb_reserve(skb, 16);
 	skb_reset_network_header(skb);
-	EXPECT_NUMBER(test, hex2bin(skb_put(skb, 32), hex, 32), 0);
-	skb->protocol = htons(ETH_P_IP);
+	EXPECT_NUMBER(test, hex2bin(skb_put(skb, len), hex, len), 0);
+	skb->protocol = htons(ethertype);
 	skb->skb_iif = 7;
+}
+
+/* Return a received datagram with four bytes of padding. It is never freed. */
+static struct sk_buff *udp_packet(struct kunit *test)
+{
+	struct sk_buff *skb = ndm_test_alloc(test, sizeof(*skb));
+
+	skb->head = ndm_test_alloc(test, HEAD_SIZE + sizeof(struct skb_shared_info));
+	fill_packet(test, skb, ETH_P_IP,
+		    "45b8001c0000400009110000c0000201c00002029c4000350008000000000000");
 	return skb;
 }
 
 static void read_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 		      struct ndm_flow *flow, struct ndm_flow_details *details)
 {
-	memset(details, 0, sizeof(*details));
+	memset(flow, 0x55, sizeof(*flow));
+	memset(details, 0x55, sizeof(*details));
 	local_irq_disable();
 	ndm_read_flow(skb, rx_sk, flow, details);
 	local_irq_enable();
@@ -123,9 +132,64 @@ static void rubbish_pointers_say_nothing(struct kunit *test)
 		skb->_skb_refdst = rubbish[i];
 		read_flow(skb, i % 2 ? skb->sk : NULL, &flow, &details);
 		EXPECT_NUMBER(test, details.known &
-			      (KNOWN(OIF) | KNOWN(CGROUP) | KNOWN(UID) | KNOWN(TTL)),
-			      KNOWN(TTL));
+			      (NDM_KNOWN(OIF) | NDM_KNOWN(CGROUP) | NDM_KNOWN(UID) |
+			       NDM_KNOWN(TTL)),
+			      NDM_KNOWN(TTL));
 	}
+}
+
+#define V4_ENDS	"0000c0000201c0000202"
+#define V6_ENDS	"20010db800000000000000000000000120010db8000000000000000000000002"
+#define UDP	"9c40003500080000"
+#define TCP	"9c40005000000001000000025012ffff00000000"
+
+/* Make a plain packet, and then perhaps change a few of its bytes or cut it. */
+static bool make_nearly_plain(struct kunit *test, struct sk_buff *skb)
+{
+	static const char *const packets[] = {
+		"45b8001c000040000911" V4_ENDS UDP, "45000028000000004006" V4_ENDS TCP,
+		"6b8fffff00081109" V6_ENDS UDP, "6000000000140640" V6_ENDS TCP,
+	};
+	static const u8 telling[] = { 0, 1, 3, 4, 6, 13, 14, 17, 23, 24, 0x20, 33, 34, 0x46 };
+	u32 which = ndm_test_below(ARRAY_SIZE(packets)), changes = ndm_test_below(3);
+	bool ipv6 = which >= 2;
+
+	fill_packet(test, skb, ipv6 ? ETH_P_IPV6 : ETH_P_IP, packets[which]);
+	if (ndm_test_below(2)) {
+		skb_set_mac_header(skb, -ETH_HLEN);
+		prandom_bytes_state(&ndm_test_random, eth_hdr(skb), ETH_HLEN);
+		eth_hdr(skb)->h_proto = skb->protocol;
+	}
+	while (changes--)
+		skb->data[ndm_test_below(12)] = ndm_test_below(2) ? ndm_test_below(256) :
+						telling[ndm_test_below(ARRAY_SIZE(telling))];
+	if (!ndm_test_below(3))
+		skb_trim(skb, ndm_test_below(skb->len));
+	return ipv6;
+}
+
+static void a_plain_packet_reads_as_any_other_would(struct kunit *test)
+{
+	struct reading {
+		struct ndm_flow_details details;
+		struct ndm_flow flow;
+	} *quick = ndm_test_alloc(test, 2 * sizeof(*quick)), *general = quick + 1;
+	struct sk_buff *skb = udp_packet(test);
+	u32 round, plain = 0;
+	bool ipv6;
+
+	for (round = 0; round < 20000; round++) {
+		ipv6 = make_nearly_plain(test, skb);
+		memset(quick, 0, 2 * sizeof(*quick));
+		quick->details.known = read_plain_packet(&quick->details, skb, &quick->flow, ipv6);
+		if (quick->details.known) {
+			general->details.known = read_any_packet(&general->details, skb,
+								 &general->flow);
+			plain++;
+		}
+		ASSERT_NUMBER(test, memcmp(quick, general, sizeof(*quick)), 0);
+	}
+	KUNIT_EXPECT_TRUE(test, plain > round / 4 && plain < round / 4 * 3);
 }
 
 static void make_sample(struct ndm_flow_details *sample)
@@ -187,6 +251,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(padding_is_no_part_of_the_length),
 	KUNIT_CASE(conntrack_gives_both_tuples),
 	KUNIT_CASE(rubbish_pointers_say_nothing),
+	KUNIT_CASE(a_plain_packet_reads_as_any_other_would),
 	KUNIT_CASE(only_what_held_for_every_sample_is_known),
 	{}
 };

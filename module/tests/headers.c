@@ -70,18 +70,22 @@ static const char *describe(char *text, const struct ndm_flow *flow)
 	return skip_spaces(text);
 }
 
+struct parsed {
+	struct ndm_flow flow;
+	struct ndm_headers headers;
+};
+
 /* The bytes end where their allocation does, so KASAN sees any overrun. */
-static struct ndm_headers parse(struct kunit *test, const struct example *example,
-				size_t len)
+static struct parsed parse(struct kunit *test, const struct example *example, size_t len)
 {
 	u8 *bytes = kmalloc(len, GFP_KERNEL);
-	struct ndm_headers headers = {};
+	struct parsed parsed = {};
 
 	KUNIT_ASSERT_TRUE(test, bytes);
 	EXPECT_NUMBER(test, hex2bin(bytes, example->hex, len), 0);
-	ndm_parse_headers(&headers, example->ethertype, bytes, len);
+	ndm_parse_headers(&parsed.flow, &parsed.headers, example->ethertype, bytes, len);
 	kfree(bytes);
-	return headers;
+	return parsed;
 }
 
 static void examples_give_their_flow(struct kunit *test)
@@ -137,7 +141,7 @@ static void examples_give_their_ip_fields(struct kunit *test)
 	char text[TEXT_SIZE];
 
 	for (at = ip_examples; at < ip_examples + ARRAY_SIZE(ip_examples); at++) {
-		struct ndm_headers got = parse(test, at, strlen(at->hex) / 2);
+		struct ndm_headers got = parse(test, at, strlen(at->hex) / 2).headers;
 
 		sprintf(text, "%u %u %u %u %u %d", got.ip_len, got.l4_offset,
 			got.ttl, got.tos, got.fragment,

@@ -53,22 +53,18 @@ static void add_drops(u32 class, u32 reason, u32 most)
 }
 
 /* An IPv4 flow that came over Ethernet, and that conntrack knows. */
-static void add_flow(u32 class, u32 reason)
+static struct ndm_flow_count some_flow(u64 samples)
 {
-	const struct ndm_weights weights = { .estimate = 3, .samples = 3, .last = jiffies };
-	const struct ndm_drop_row owner = some_row(class, reason);
 	struct ndm_flow flow = { .l4 = IPPROTO_TCP, .has = NDM_FLOW_IPV4 | NDM_FLOW_PORTS };
 	struct ndm_flow_details details = {
 		.known = U32_MAX, .iif = 2, .oif = 1, .min_len = 60, .max_len = 60,
 		.l4_offset = 20, .ttl = 57, .fragment = NDM_FRAG_DONT, .tcp_all = 2,
 		.tcp_any = 2, .ct_state = NDM_CT_NEW,
 	};
-	const struct ndm_drop_key drop = {};
 
 	prandom_bytes_state(&ndm_test_random, flow.src, 4);
 	prandom_bytes_state(&ndm_test_random, flow.dst, 4);
-	prandom_bytes_state(&ndm_test_random, details.smac, ETH_ALEN);
-	prandom_bytes_state(&ndm_test_random, details.dmac, ETH_ALEN);
+	prandom_bytes_state(&ndm_test_random, &details.macs, sizeof(details.macs));
 	flow.sport = 32768 + ndm_test_below(28000);
 	flow.dport = 443;
 	memcpy(details.orig.src, flow.src, 4);
@@ -76,7 +72,19 @@ static void add_flow(u32 class, u32 reason)
 	details.orig.sport = flow.sport;
 	details.orig.dport = flow.dport;
 	details.nat = details.orig;
-	ndm_remember_flow(&owner, &drop, &flow, &weights, &details);
+	return (struct ndm_flow_count){
+		.key.flow = flow,
+		.weights = { .estimate = samples, .samples = samples, .last = jiffies },
+		.details = details,
+	};
+}
+
+static void add_flow(u32 class, u32 reason)
+{
+	const struct ndm_drop_row owner = some_row(class, reason);
+	const struct ndm_flow_count count = some_flow(3);
+
+	ndm_remember_flow(&owner, &count);
 }
 
 /* A minute of 20,000 packets a second, whose tail reaches a millisecond. */
@@ -122,6 +130,47 @@ static void the_default_holds_a_month_of_busy_steps(struct kunit *test)
 	EXPECT_NUMBER(test, ndm_test_archive()->steps.hours_from, 0);
 }
 
+static u32 flows_in_tally(const struct ndm_drop_row *owner)
+{
+	const struct ndm_entry *entry;
+	u32 rows = 0;
+
+	ndm_table_for_each(entry, &ndm_flow_history.shelf.tally.table)
+		rows += ((const struct past_flow *)entry->row)->key.owner.id == owner->id;
+	return rows;
+}
+
+static void add_newcomers(const struct ndm_drop_row *owner, u32 flows)
+{
+	struct ndm_flow_count count;
+
+	while (flows--) {
+		count = some_flow(1);
+		ndm_remember_newcomer(owner, &count);
+	}
+}
+
+static void a_scan_leaves_room_for_the_newcomers_of_other_rows(struct kunit *test)
+{
+	struct ndm_drop_row scan = some_row(NDM_POLICY, 10), other = some_row(NDM_POLICY, 11);
+	const struct ndm_tally *tally = &ndm_flow_history.shelf.tally;
+	u32 step, kept;
+
+	start(test, NDM_HISTORY_KIB_MIN);
+	scan.id = 20001;
+	other.id = 20002;
+	kept = tally->table.capacity / 4 * 3 + MAX_NEWCOMERS;
+	for (step = 1; step <= 2; step++) {
+		add_newcomers(&scan, 1000);
+		add_newcomers(&other, MAX_NEWCOMERS);
+		EXPECT_NUMBER(test, flows_in_tally(&scan), kept);
+		EXPECT_NUMBER(test, flows_in_tally(&other), MAX_NEWCOMERS);
+		EXPECT_NUMBER(test, ndm_flow_history.events, step * (1000 + MAX_NEWCOMERS));
+		EXPECT_NUMBER(test, tally->folded, step * (1000 - kept));
+		ndm_test_collect_at(step * NDM_TICK_NS);
+	}
+}
+
 static void waits_go_to_the_bucket_that_holds_them(struct kunit *test)
 {
 	u32 bucket, coarse;
@@ -138,6 +187,7 @@ static void waits_go_to_the_bucket_that_holds_them(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(the_default_holds_a_month_of_busy_steps),
+	KUNIT_CASE(a_scan_leaves_room_for_the_newcomers_of_other_rows),
 	KUNIT_CASE(waits_go_to_the_bucket_that_holds_them),
 	{}
 };

@@ -7,7 +7,7 @@
 kunit_test_suites(&ndm_table_suite, &ndm_cpu_table_suite, &ndm_text_suite,
 		  &ndm_registry_suite, &ndm_iface_table_suite, &ndm_symbols_suite,
 		  &ndm_sampler_suite, &ndm_buckets_suite, &ndm_classes_suite,
-		  &ndm_path_mtu_suite, &ndm_bypass_suite,
+		  &ndm_path_mtu_suite, &ndm_bypass_suite, &ndm_cpu_log_suite,
 		  &ndm_rows_suite, &ndm_headers_suite, &ndm_filter_suite,
 		  &ndm_flow_details_suite,
 		  &ndm_rare_suite, &ndm_reasons_suite,

@@ -3,15 +3,20 @@
 #include "drops/headers.h"
 #include "fuzz.h"
 
+struct parsed {
+	struct ndm_flow flow;
+	struct ndm_headers headers;
+};
+
 /* From a copy of just that size, so that one byte too far is caught. */
-static struct ndm_headers parse(u16 ethertype, const u8 *packet, size_t len)
+static struct parsed parse(u16 ethertype, const u8 *packet, size_t len)
 {
 	u8 *copy = memcpy(malloc(len), packet, len);
-	struct ndm_headers headers = {};
+	struct parsed parsed = {};
 
-	ndm_parse_headers(&headers, ethertype, copy, len);
+	ndm_parse_headers(&parsed.flow, &parsed.headers, ethertype, copy, len);
 	free(copy);
-	return headers;
+	return parsed;
 }
 
 /* A flow is a hash key, so what is unknown must be 0. */
@@ -42,10 +47,11 @@ static void check_cut(const struct ndm_flow *whole, const struct ndm_flow *cut)
 }
 
 /* Each of the IP fields is found where the offsets say that it is. */
-static void check_ip(const struct ndm_headers *headers, const u8 *data, size_t size)
+static void check_ip(const struct parsed *parsed, const u8 *data, size_t size)
 {
+	const struct ndm_headers *headers = &parsed->headers;
 	size_t l4 = headers->tags_len + headers->l4_offset;
-	const struct ndm_flow *flow = &headers->flow;
+	const struct ndm_flow *flow = &parsed->flow;
 	const u8 *ip = data + headers->tags_len;
 
 	assert(l4 <= size);
@@ -71,7 +77,7 @@ static void check_cut_ip(const struct ndm_headers *whole, const struct ndm_heade
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct ndm_headers whole, cut;
+	struct parsed whole, cut;
 	struct ndm_flow flow;
 	size_t address_len = 0;
 	u16 ethertype;
@@ -95,7 +101,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		cut = parse(ethertype, data, len);
 		check_ip(&cut, data, len);
 		check_cut(&flow, &cut.flow);
-		check_cut_ip(&whole, &cut);
+		check_cut_ip(&whole.headers, &cut.headers);
 	}
 	return 0;
 }
