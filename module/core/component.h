@@ -21,7 +21,7 @@ struct ndm_text;
  * @exit: undo @init
  * @cpu_table: where its probes count. The table is allocated after @init,
  *	drained after @collect, and cleared before @reset.
- * @cpu_log: takes the place of @cpu_table, and is treated alike
+ * @cpu_log: may take the place of @cpu_table, in all that is said here
  * @history: the past of @cpu_table, whose merge function feeds it
  * @glance: feeds @history alone, from a row that stays on an isolated CPU. A
  *	table's row is a copy, and the first word after its key must count its

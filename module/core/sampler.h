@@ -31,8 +31,8 @@
  * struct ndm_sampler - one CPU's view of one stream; starts as all zeros
  * @tick: the jiffy of the last event, or in a slow stream of a recent one
  * @skip: events to pass over before the next pick; none if it is below 0
- * @seen: events of this tick, the whole of the current block included
- * @load: events of about the second before this tick, in 256ths
+ * @seen: events from @tick on, the whole of the current block included
+ * @load: events of about the second before @tick, in 256ths
  * @spent: how much of the burst is used up
  * @rest: events of the next pick's block that follow it
  * @weight: the size of that block, or 0 if none has started

@@ -192,10 +192,8 @@ static bool must_go(const struct ndm_top_row *row, struct scan *scan)
 		return false;
 	if (row->weights.last < scan->first)
 		return true;
-	if (!scan->excess)
-		return false;
-	scan->excess--;
-	return true;
+	/* The rows come from the end, and of those in doubt the last were added last. */
+	return scan->rows-- <= scan->excess;
 }
 
 /* The last row takes the place of one that goes, so that most rows stay where they are. */

@@ -5,7 +5,8 @@
  * group is only a number to this code, and an item is only bytes.
  *
  * A probe counts its sample in a per-CPU table. The collector hands each drained
- * row to the source, which works out the group and calls ndm_top_merge().
+ * row to the source, which works out the group and calls ndm_top_merge(). Flows,
+ * which come in a per-CPU log, are written into the merged table by their source.
  *
  * Items are added until the table is full. Then a quarter of them go: those
  * that rank lowest within their own group. So the group with the most items

@@ -52,10 +52,10 @@ static __always_inline bool ndm_frame_is_at(const struct ndm_call_path *path,
 	return *(const unsigned long *)(anchor + marks->offsets[frame]) == path->frames[frame];
 }
 
-/* KASAN must not see these reads, as another path has other things in those places. */
-static __no_kasan_or_inline bool ndm_path_is_at(const struct ndm_call_path *path,
-						const struct ndm_path_marks *marks,
-						const void *anchor)
+/* No sanitizer must see these reads, as another path has other things in those places. */
+static __no_sanitize_or_inline bool ndm_path_is_at(const struct ndm_call_path *path,
+						   const struct ndm_path_marks *marks,
+						   const void *anchor)
 {
 	long i;
 

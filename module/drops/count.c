@@ -96,7 +96,7 @@ static bool is_ip(u32 proto)
 	       proto == (__force u16)htons(ETH_P_IPV6);
 }
 
-/* If the table has no room for all of @key, that becomes the key of the row. */
+/* If the table has no room for all of @key, @key is changed to that of the row. */
 static struct ndm_drop_count *row_for(struct ndm_drop_key *key)
 {
 	struct ndm_drop_count *row = NULL;

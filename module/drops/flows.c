@@ -251,6 +251,7 @@ void ndm_show_flow_details(struct ndm_text *text)
 static void flows_reset(void)
 {
 	ndm_table_truncate(&flows.table, 0);
+	ndm_forget_newcomers();
 }
 
 static int flows_init(void)

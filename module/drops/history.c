@@ -243,6 +243,12 @@ bool ndm_remember_newcomer(const struct ndm_drop_row *owner, const struct ndm_fl
 	return true;
 }
 
+/* After a reset, the ids of drop rows start again. */
+void ndm_forget_newcomers(void)
+{
+	memset(newcomers, 0, sizeof(newcomers));
+}
+
 void ndm_show_history_flows(struct ndm_text *text)
 {
 	ndm_text_header(text, NDM_STEP_COLUMNS " ID ESTIMATE SAMPLES " NDM_ROW_KEY_COLUMNS " "

@@ -18,6 +18,7 @@ void ndm_remember_drops(const struct ndm_drop_row *owner, const struct ndm_drop_
 void ndm_glance_at_drops(const void *count);
 void ndm_remember_flow(const struct ndm_drop_row *owner, const struct ndm_flow_count *count);
 bool ndm_remember_newcomer(const struct ndm_drop_row *owner, const struct ndm_flow_count *count);
+void ndm_forget_newcomers(void);
 void ndm_drop_history_status(struct ndm_text *text);
 
 #endif

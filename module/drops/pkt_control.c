@@ -138,16 +138,18 @@ static bool is_probe_port(u32 port)
 static bool is_traceroute(const struct ndm_pkt *pkt)
 {
 	const struct udphdr *udp = udp_header(pkt);
-	int out = ndm_route_ifindex(pkt->skb);
+	int out;
 
 	if (!pkt->l4proto || (pkt->ip ? pkt->ip->ttl : pkt->ip6->hop_limit) > 1)
 		return false;
 	if (udp)
 		return is_probe_port(ntohs(udp->dest));
+	if (icmp_type(pkt) != (pkt->ip ? ICMP_ECHO : ICMPV6_ECHO_REQUEST))
+		return false;
 
 	/* A ping that would go back where it came from is rather in a loop. */
-	return icmp_type(pkt) == (pkt->ip ? ICMP_ECHO : ICMPV6_ECHO_REQUEST) &&
-	       out >= 0 && out != pkt->skb->skb_iif;
+	out = ndm_route_ifindex(pkt->skb);
+	return out >= 0 && out != pkt->skb->skb_iif;
 }
 
 u32 ndm_control_flags(const struct ndm_pkt *pkt)

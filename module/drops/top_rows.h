@@ -17,7 +17,7 @@ struct ndm_drop_top_row {
 	struct ndm_row_key owner;
 };
 
-/* A busy row leaves the last quarter of a per-CPU table to the quiet ones. */
+/* A busy row leaves the last quarter of a per-CPU table or log to the quiet ones. */
 static inline enum ndm_priority
 ndm_sample_priority(const struct ndm_drop_sample *sample)
 {

@@ -157,8 +157,9 @@ static void a_scan_leaves_room_for_the_newcomers_of_other_rows(struct kunit *tes
 	u32 step, kept;
 
 	start(test, NDM_HISTORY_KIB_MIN);
-	scan.id = 20001;
-	other.id = 20002;
+	ndm_forget_newcomers();
+	scan.id = 1;
+	other.id = 2;
 	kept = tally->table.capacity / 4 * 3 + MAX_NEWCOMERS;
 	for (step = 1; step <= 2; step++) {
 		add_newcomers(&scan, 1000);

@@ -207,6 +207,7 @@ static void a_scan_within_one_jiffy_loses_a_quarter(struct kunit *test)
 	EXPECT_NUMBER(test, hweight64(items_left()), ROWS / 4 * 3);
 	EXPECT_NUMBER(test, ndm_counter_read(&lost), ROWS / 4);
 	EXPECT_NUMBER(test, estimate_of(1, 5), 0);
+	EXPECT_NUMBER(test, estimate_of(1, ROWS - 1), 1);
 	ndm_table_for_each(row, &top.table)
 		KUNIT_EXPECT_TRUE(test, ndm_table_find(&top.table, &row->head.group) == row);
 }
