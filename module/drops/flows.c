@@ -7,8 +7,8 @@
 #include "drops/detail.h"
 #include "drops/files.h"
 #include "drops/flow_details.h"
+#include "drops/flow_hash.h"
 #include "drops/history.h"
-#include "drops/protocols.h"
 #include "drops/top_rows.h"
 
 #define FLOW_ROWS	4096
@@ -20,7 +20,7 @@ struct flow_row {
 	struct ndm_flow_details details;
 };
 
-static u32 hash_secret[sizeof(struct ndm_flow) / sizeof(u32)] __read_mostly;
+u32 ndm_flow_secret[sizeof(struct ndm_flow) / sizeof(u32)] __read_mostly;
 
 static struct ndm_counter flow_samples __read_mostly;
 static struct ndm_counter lost_flows __read_mostly =
@@ -43,40 +43,11 @@ static struct ndm_top flows = {
 	.aged = &aged_flows,
 };
 
-/* Hash the 64 bits at @offset in @flow. */
-static __always_inline u64 nh(const struct ndm_flow *flow, size_t offset)
-{
-	const u32 *words = (const void *)flow + offset;
-	const u32 *secret = (const void *)hash_secret + offset;
-
-	return mul_u32_u32(words[0] + secret[0], words[1] + secret[1]);
-}
-
-/*
- * This is NH, from RFC 4418. A sender who does not know the secret cannot choose
- * flows that collide, and hsiphash would cost six times as much.
- */
-static __always_inline u64 digest_of(const struct ndm_flow *flow)
-{
-	size_t src = offsetof(struct ndm_flow, src), dst = offsetof(struct ndm_flow, dst);
-	u64 sum = nh(flow, src) + nh(flow, dst) + nh(flow, offsetof(struct ndm_flow, sport));
-
-	if (flow->has & NDM_FLOW_IPV6)
-		sum += nh(flow, src + sizeof(u64)) + nh(flow, dst + sizeof(u64));
-	/* Or else the ports of a scan would go through an index in even strides. */
-	return sum ^ sum >> 32;
-}
-
-static __always_inline u32 hash_in_group(u64 digest, u64 group)
-{
-	return hash_64(digest + group, 32);
-}
-
 static u32 hash_of_row(const void *key)
 {
 	const struct flow_row *row = container_of(key, struct flow_row, head.top.group);
 
-	return hash_in_group(digest_of(&row->item), row->head.top.group);
+	return ndm_flow_hash(ndm_flow_digest(&row->item), row->head.top.group);
 }
 
 void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,
@@ -91,10 +62,10 @@ void ndm_sample_flow(const struct sk_buff *skb, const struct sock *rx_sk,
 	ndm_read_flow(skb, rx_sk, &new->key.flow, &new->details);
 	new->key.drop = sample->key;
 	new->weights = (struct ndm_weights){ sample->weight, 1, jiffies };
-	new->digest = digest_of(&new->key.flow);
+	new->digest = ndm_flow_digest(&new->key.flow);
 
 	count = ndm_cpu_log_commit(&cpu_log, ring, sizeof(*new), sizeof(new->key),
-				   hash_in_group(new->digest, sample->key.iface),
+				   ndm_flow_hash(new->digest, ndm_drop_key_hash(&sample->key, 32)),
 				   ndm_sample_priority(sample));
 	if (count == new) {
 		ndm_count(&flow_samples, 1);
@@ -133,7 +104,7 @@ static __always_inline u64 merge_flow(const struct ndm_drop_row *owner,
 	new->head.top.group = owner->id;
 	new->head.owner = owner->key;
 	new->item = count->key.flow;
-	row = ndm_table_commit(&flows.table, new, hash_in_group(count->digest, owner->id),
+	row = ndm_table_commit(&flows.table, new, ndm_flow_hash(count->digest, owner->id),
 			       have_same_key);
 	if (unlikely(row)) {
 		ndm_weights_merge(&row->head.top.weights, &count->weights);
@@ -181,41 +152,6 @@ static void merge_flows(const void *rows, u32 count)
 	}
 }
 
-static void cell_l4(struct ndm_text *text, const struct ndm_flow *flow)
-{
-	const char *name = ndm_l4_name(flow->l4);
-
-	if (!(flow->has & NDM_FLOW_KNOWN))
-		ndm_cell(text, "-");
-	else if (name)
-		ndm_cell(text, "%s", name);
-	else
-		ndm_cell(text, "%u", flow->l4);
-}
-
-static void cells_end(struct ndm_text *text, const struct ndm_flow *flow,
-		      const u8 *address, u16 port)
-{
-	if (flow->has & NDM_FLOW_KNOWN)
-		ndm_cell_address(text, flow->has & NDM_FLOW_IPV6, address);
-	else
-		ndm_cell(text, "-");
-	ndm_cell_u64_if(text, flow->has & NDM_FLOW_PORTS, port);
-}
-
-/* Write the cells of NDM_FLOW_COLUMNS. */
-void ndm_cells_flow(struct ndm_text *text, const struct ndm_flow *flow)
-{
-	ndm_cell_u64_if(text, flow->has & NDM_FLOW_VLAN, flow->vlan);
-	cell_l4(text, flow);
-	cells_end(text, flow, flow->src, flow->sport);
-	cells_end(text, flow, flow->dst, flow->dport);
-	if (flow->has & NDM_FLOW_ICMP)
-		ndm_cell(text, "%u/%u", flow->sport, flow->dport);
-	else
-		ndm_cell(text, "-");
-}
-
 /* Write the cells of FLOW_COLUMNS. */
 static void cells_flow(struct ndm_text *text, const struct flow_row *row)
 {
@@ -256,7 +192,7 @@ static void flows_reset(void)
 
 static int flows_init(void)
 {
-	get_random_bytes(hash_secret, sizeof(hash_secret));
+	get_random_bytes(ndm_flow_secret, sizeof(ndm_flow_secret));
 	flows.table.hash = hash_of_row;
 	/* One row is always free, for merge_flow() to write in. */
 	return ndm_table_init(&flows.table, FLOW_ROWS + 1);

@@ -2,6 +2,7 @@
 /* The sources' own histories, on a host that is busy in every step. */
 #include "bypass/history.c"
 #include "bypass/show.c"
+#include "drops/flow_cells.c"
 #include "drops/flows.c"
 #include "drops/history.c"
 #include "drops/show.c"
