@@ -79,7 +79,7 @@ case_healthy() {
 }
 
 case_handful() {
-	begin && wire_testnics a h 3 && scrape before || return
+	need_testnic && begin && wire_testnics a h 3 && scrape before || return
 	overflow h 10.0.2.2 3 && overflow p 10.0.1.2 3 && overrun 3 && stall 3 && fires
 }
 
@@ -94,11 +94,13 @@ case_accept_queue_without_findings() {
 }
 
 case_overrun() {
-	begin && wire_testnics a h 3 && scrape before && overrun 100 && fires NicOverruns:h
+	need_testnic && begin && wire_testnics a h 3 && scrape before &&
+		overrun 100 && fires NicOverruns:h
 }
 
 case_overrun_in_pod() {
-	begin && wire_testnics a p 3 && scrape before && overrun 1200 && fires NicOverruns:p
+	need_testnic && begin && wire_testnics a p 3 && scrape before &&
+		overrun 1200 && fires NicOverruns:p
 }
 
 # The findings would add an outage, since these connections also fail.
