@@ -35,6 +35,8 @@ declare -A WORKLOAD=(
 )
 # These take longer, and so get this many times fewer rounds.
 declare -A FEWER=([connection]=16 [request]=4 [bulk]=8)
+# TCP's windows, its sockets in TIME_WAIT and the samplers take over a second to settle.
+TCP_WARM_FACTOR=10
 
 set_up_workloads() {
 	! module_loaded || skip_all "netdropmon is loaded, and would be in every figure"
@@ -63,6 +65,7 @@ set_up_servers() {
 size_up() {
 	name=${1%@*} rate=0
 	warm=$((WARM / ${FEWER[$name]:-1})) count=$((COUNT / ${FEWER[$name]:-1}))
+	[[ ! ${FEWER[$name]-} ]] || warm=$((warm * TCP_WARM_FACTOR))
 	[[ $1 == *@* ]] || return 0
 
 	rate=${1#*@}
