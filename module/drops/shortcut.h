@@ -135,9 +135,10 @@ static __always_inline bool ndm_shortcut_fits(const struct ndm_shortcut *shortcu
 					      unsigned long location, u32 reason,
 					      unsigned long place)
 {
+	/* The generation is read only once here, and READ_ONCE() would cost a move. */
 	if (unlikely(shortcut->location != location || shortcut->reason != reason ||
 		     shortcut->place != place || shortcut->proto != skb->protocol ||
-		     shortcut->stamp != (u32)jiffies + READ_ONCE(ndm_registry_generation) ||
+		     shortcut->stamp != (u32)jiffies + data_race(ndm_registry_generation) ||
 		     skb_is_gso(skb)))
 		return false;
 
@@ -180,20 +181,22 @@ static __always_inline bool ndm_count_by_latest_shortcut(const struct sk_buff *s
 							 u32 reason)
 {
 	const struct ndm_shortcut *shortcut;
-	unsigned long flags;
 
-	local_irq_save(flags);
+	/* Few floods come with interrupts off, and to save that state takes a register. */
+	if (unlikely(irqs_disabled()))
+		return false;
+
+	local_irq_disable();
 	shortcut = this_cpu_ptr(&ndm_latest_shortcut);
-	/* Here and below, this keeps the compiler from holding a value twice. */
+	/* This keeps the compiler from holding the address twice. */
 	OPTIMIZER_HIDE_VAR(shortcut);
 	if (likely(ndm_shortcut_fits(shortcut, skb, location, reason,
 				     (unsigned long)skb->dev ?: skb->_skb_refdst) &&
 		   ndm_shortcut_take(shortcut, skb))) {
-		local_irq_restore(flags);
+		local_irq_enable();
 		return true;
 	}
-	OPTIMIZER_HIDE_VAR(flags);
-	local_irq_restore(flags);
+	local_irq_enable();
 	return false;
 }
 
