@@ -68,9 +68,11 @@ case_cannot_build() {
 	mkdir "$OWN/build"
 	printf 'modules:\n\t@seq 5000; echo "x.c:1: error: planted"; false\n' >"$OWN/build/Makefile"
 	loader "no compiler" 1 'neither the node nor the image has a compiler'
-	ln -s /usr/bin/{gcc,make,seq,false} "$IMAGE/bin/"
-	loader "a compiler's error" 1 'error: planted.*the node has no compiler'
-	want "the message fits a pod's status" ${#OUT} 1 2048
+	if need_command gcc make; then
+		ln -s /usr/bin/{gcc,make,seq,false} "$IMAGE/bin/"
+		loader "a compiler's error" 1 'error: planted.*the node has no compiler'
+		want "the message fits a pod's status" ${#OUT} 1 2048
+	fi
 	echo 'none [integrity] confidentiality' >"$NODE/sys/kernel/security/lockdown"
 	loader "lockdown" 1 "^1: [^:]*: the kernel is locked down, as by Secure Boot.*signed"
 }
