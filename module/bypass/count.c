@@ -18,6 +18,7 @@
 #include "bypass/count.h"
 #include "bypass/history.h"
 #include "bypass/hooks.h"
+#include "bypass/reasons.h"
 #include "bypass/rows.h"
 #include "compat/skb_events.h"
 #include "core/collector.h"
@@ -178,13 +179,48 @@ void ndm_bypass_freed(const struct sk_buff *skb, unsigned long location, u32 rea
 
 /*
  * This interrupts the CPU. If it finds bottom halves off, it may have come just
- * before the free, and so leaves a fresh event to the next collection.
+ * before the free, and so leaves a fresh event to the next collection. @left then
+ * gets that event's key.
  */
-static void release_if_over(void *unused)
+static void release_if_over(void *left)
 {
-	if ((!IS_ENABLED(CONFIG_PREEMPT_RT) && !softirq_count()) ||
-	    is_stale(this_cpu_ptr(&held_events)))
+	const struct held *held = this_cpu_ptr(&held_events);
+
+	if ((!IS_ENABLED(CONFIG_PREEMPT_RT) && !softirq_count()) || is_stale(held))
 		release(smp_processor_id());
+	else if (__this_cpu_read(ndm_bypass_holding))
+		*(struct ndm_bypass_key *)left = held->event.key;
+}
+
+struct renaming {
+	const char *from;
+	const char *to;
+};
+
+static void rename_trap(void *data)
+{
+	struct ndm_bypass_key *key = &this_cpu_ptr(&held_events)->event.key;
+	const struct renaming *renaming = data;
+
+	if (ndm_is_trap(key->kind) && key->trap == renaming->from)
+		key->trap = renaming->to;
+}
+
+/*
+ * This may be the last collection before a trap's driver is unloaded. So a trap that
+ * stays held must have our own copy of its name.
+ */
+static void release_online(int cpu)
+{
+	struct ndm_bypass_key left = {};
+	struct renaming renaming;
+
+	smp_call_function_single(cpu, release_if_over, &left, true);
+	if (!ndm_is_trap(left.kind))
+		return;
+	renaming.from = left.trap;
+	renaming.to = ndm_bypass_reason_name(ndm_bypass_reason(&left));
+	smp_call_function_single(cpu, rename_trap, &renaming, true);
 }
 
 static void release_offline(int cpu)
@@ -204,7 +240,7 @@ static void collect_held(void)
 			continue;
 		cpus_read_lock();
 		if (cpu_online(cpu))
-			smp_call_function_single(cpu, release_if_over, NULL, true);
+			release_online(cpu);
 		else
 			release_offline(cpu);
 		cpus_read_unlock();

@@ -81,12 +81,35 @@ static void a_collection_waits_for_the_free(struct kunit *test)
 	local_irq_disable();
 	event.last = jiffies;
 	ndm_bypass_hold(&event, dev);
-	release_if_over(NULL);
+	release_if_over(&event.key);
 	ndm_bypass_freed(skb, IN_GENERIC_XDP, NDM_REASON_VAGUE);
 	local_irq_enable();
 	local_bh_enable();
 	EXPECT_NUMBER(test, total(NDM_NOISE), 1);
 	EXPECT_NUMBER(test, total(ANY_CLASS), 1);
+}
+
+static void a_held_trap_outlives_its_driver(struct kunit *test)
+{
+	struct ndm_bypass_event event = event_of(ndm_test_iface(start(test)), NDM_TRAP_DROP);
+	const struct ndm_bypass_row *row = ndm_bypass_rows.table.rows;
+	char name[] = "tail_drop";
+
+	event.key.trap = name;
+	event.last = jiffies;
+	local_bh_disable();
+	local_irq_disable();
+	ndm_bypass_hold(&event, NULL);
+	local_irq_enable();
+	release_online(smp_processor_id());
+	strscpy(name, "reused", sizeof(name));
+	local_irq_disable();
+	release(smp_processor_id());
+	local_irq_enable();
+	local_bh_enable();
+
+	ASSERT_NUMBER(test, total(NDM_LOSS), 1);
+	KUNIT_EXPECT_STREQ(test, ndm_bypass_reason_name(row->key.reason), "tail_drop");
 }
 
 static void a_failed_redirect_has_one_echo(struct kunit *test)
@@ -189,6 +212,7 @@ static void a_trap_is_named_or_folded(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(only_its_own_free_makes_an_event_noise),
 	KUNIT_CASE(a_collection_waits_for_the_free),
+	KUNIT_CASE(a_held_trap_outlives_its_driver),
 	KUNIT_CASE(a_failed_redirect_has_one_echo),
 	KUNIT_CASE(frees_are_known_by_their_function),
 	KUNIT_CASE(full_tables_keep_count_and_class),
