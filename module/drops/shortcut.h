@@ -130,15 +130,20 @@ static __always_inline bool ndm_shortcut_has_ends(const struct ndm_shortcut *sho
 	       likely(ends->dport == shortcut->dport);
 }
 
+static __always_inline u32 ndm_shortcut_stamp(void)
+{
+	/* A caller reads this only once, and READ_ONCE() would cost it a move. */
+	return (u32)jiffies + data_race(ndm_registry_generation);
+}
+
 static __always_inline bool ndm_shortcut_fits(const struct ndm_shortcut *shortcut,
 					      const struct sk_buff *skb,
 					      unsigned long location, u32 reason,
 					      unsigned long place)
 {
-	/* The generation is read only once here, and READ_ONCE() would cost a move. */
 	if (unlikely(shortcut->location != location || shortcut->reason != reason ||
 		     shortcut->place != place || shortcut->proto != skb->protocol ||
-		     shortcut->stamp != (u32)jiffies + data_race(ndm_registry_generation) ||
+		     shortcut->stamp != ndm_shortcut_stamp() ||
 		     skb_is_gso(skb)))
 		return false;
 
