@@ -1,11 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: 6.12
+# except: arm64
 # guest: spoilt
 #
 # The shipped alert rules, on the metrics of real faults. Each unit's command runs
 # with only the capabilities that the unit gives it. promtool is slow to start, so
-# the cases only collect, and the last one judges them all.
+# the cases only collect, and the last one judges them all. The arm64 guest has no
+# promtool.
 
 # shellcheck source=lib/lib.sh
 source "${0%/*}/lib/lib.sh"

@@ -148,7 +148,10 @@ case_unread_request() {
 	daemon server 7000 ns=victim name=hasty request=10
 	must traffic tcp "$DST" 7000 ns=src count=12 close_last=1
 	explains tcp-closed-unread '.count == 12'
-	only tcp-closed-unread
+	# The kernel's counters in src still have the retransmits of earlier cases.
+	reports "is the only finding" \
+		'.findings | map(select(.undated | not) | .cause) == ["tcp-closed-unread"]' \
+		"${WHY_ARGUMENTS[@]}"
 }
 
 case_refusal_here_is_the_closed_ports() {

@@ -15,10 +15,11 @@ guest_of() { header "$1" guest default; }
 kernels_of() { header "$1" kernels "5.10 6.1 6.12 7"; }
 
 # runs_on TEST SERIES. A series that no header names, such as rt, arm64 or an
-# imported one, runs the tests of 6.12.
+# imported one, runs the tests of 6.12, but for those whose "# except:" line has it.
 runs_on() {
 	local series=$2
 
+	[[ " $(header "$1" except '') " != *" $series "* ]] || return 1
 	[[ $series =~ ^([0-9.]+|debug)$ ]] || series=6.12
 	[[ " $(kernels_of "$1") " == *" $series "* ]]
 }
