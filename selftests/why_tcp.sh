@@ -89,7 +89,8 @@ case_spurious() {
 	sysctl_in src net.ipv4.tcp_max_reordering=3
 	qdisc src "$NEAR" netem delay 30ms reorder 90% limit 100000
 	PATIENCE=40 must await transfer_is_misled
-	explains tcp-spurious '.class == "wait"' 'quotes("duplicates")'
+	# A late copy can outlive its connection, and the listener then drops it.
+	OTHERS=1 explains tcp-spurious '.class == "wait"' 'quotes("duplicates")'
 }
 
 case_loss_here_is_one_finding() {
