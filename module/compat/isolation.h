@@ -19,6 +19,9 @@
  * Return whether isolcpus= or nohz_full= names @cpu. A module cannot link with
  * the kernel's own cpu_is_isolated(), which also asks the cpusets. Nor can it
  * link with tick_nohz_full_cpu() on 5.10, which does not export its mask.
+ *
+ * housekeeping_cpu() would use a static key of the kernel's. Loading the module
+ * would then take an allocation whose failure the kernel warns of.
  */
 static inline bool ndm_cpu_is_isolated(int cpu)
 {
@@ -26,8 +29,8 @@ static inline bool ndm_cpu_is_isolated(int cpu)
 
 	/* Newer kernels replace the mask at run time. */
 	rcu_read_lock();
-	isolated = !housekeeping_cpu(cpu, NDM_HK_DOMAIN) ||
-		   !housekeeping_cpu(cpu, NDM_HK_TICK);
+	isolated = !cpumask_test_cpu(cpu, housekeeping_cpumask(NDM_HK_DOMAIN)) ||
+		   !cpumask_test_cpu(cpu, housekeeping_cpumask(NDM_HK_TICK));
 	rcu_read_unlock();
 	return isolated;
 }
